@@ -1,0 +1,66 @@
+"""Tower of Hanoi state graphs and Game of Life runs as Parquet tables, measured exactly.
+
+Each name below is imported when it is first used, which keeps the command line quick to start.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from pipeline.base.errors import PipelineError as PipelineError
+    from pipeline.graph.hints import Hints as Hints
+    from pipeline.hanoi.handover import edges as edges
+    from pipeline.hanoi.handover import to_igraph as to_igraph
+    from pipeline.hanoi.handover import to_networkx as to_networkx
+    from pipeline.stages.analyze import analyze as analyze
+    from pipeline.stages.export import export as export
+    from pipeline.stages.generate import generate as generate
+    from pipeline.stages.measure import measure as measure
+    from pipeline.stages.remove import remove as remove
+    from pipeline.stages.report import report as report
+    from pipeline.stages.search import search as search
+    from pipeline.stages.show import show as show
+    from pipeline.stages.simulate import simulate as simulate
+    from pipeline.stages.solve import check as check
+    from pipeline.stages.solve import solve as solve
+    from pipeline.stages.verify import verify as verify
+    from pipeline.store.frames import read as read
+else:
+    # Python binds a subpackage to its name here on first import. Get that over with now, so that
+    # `pipeline.report` is always the stage.
+    import_module("pipeline.report")
+    del report
+
+_HOMES = {
+    "PipelineError": "base.errors",
+    "Hints": "graph.hints",
+    "edges": "hanoi.handover",
+    "to_igraph": "hanoi.handover",
+    "to_networkx": "hanoi.handover",
+    "analyze": "stages.analyze",
+    "check": "stages.solve",
+    "export": "stages.export",
+    "generate": "stages.generate",
+    "measure": "stages.measure",
+    "remove": "stages.remove",
+    "report": "stages.report",
+    "search": "stages.search",
+    "show": "stages.show",
+    "simulate": "stages.simulate",
+    "solve": "stages.solve",
+    "verify": "stages.verify",
+    "read": "store.frames",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'pipeline' has no attribute {name!r}")
+    return getattr(import_module(f"pipeline.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*globals(), *_HOMES]

@@ -1,0 +1,37 @@
+"""Names for the array types, and the one way to walk a long array in pieces."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.signedinteger[Any]]
+Words = NDArray[np.uint64]
+Flags = NDArray[np.bool_]
+Floats = NDArray[np.float64]
+
+
+def spans(total: int, size: int) -> Iterator[tuple[int, int]]:
+    """Cut 0..total into consecutive (start, stop) pairs of at most `size`."""
+    return ((start, min(start + size, total)) for start in range(0, total, size))
+
+
+def offsets_of(counts: Ints) -> Ints:
+    """Where each group starts when groups of these sizes lie end to end, and then the total."""
+    offsets = np.zeros(len(counts) + 1, np.int64)
+    np.cumsum(counts, out=offsets[1:])
+    return offsets
+
+
+def ramps(counts: Ints) -> Ints:
+    """0..c-1 for each count c, end to end: [2, 3] gives [0, 1, 0, 1, 2]."""
+    offsets = offsets_of(counts)
+    return np.arange(offsets[-1]) - np.repeat(offsets[:-1], counts)
+
+
+def aligned_words(count: int) -> Words:
+    """Zeroed words that start on a cache line, so that vector loads do not straddle two."""
+    raw = np.zeros(count + 8, np.uint64)
+    skip = -raw.ctypes.data % 64 // 8
+    return raw[skip : skip + count]

@@ -1,0 +1,28 @@
+"""The one error that the command line turns into a message."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class PipelineError(ValueError):
+    """Bad input or a refused size. The message names the cause and, if there is one, the way out."""
+
+
+@contextmanager
+def blamed(name: str, line: int | None = None) -> Iterator[None]:
+    """Put a file's name before any error in the block."""
+    try:
+        yield
+    except PipelineError as error:
+        raise fault(name, line, str(error)) from None
+
+
+def fault(name: str, line: int | None, message: str, column: int | None = None) -> PipelineError:
+    """An error at a place in a file. Lines and columns count from 1."""
+    place = (f", line {line}" if line else "") + (f", column {column}" if column else "")
+    return PipelineError(f"{name}{place}: {message}")
+
+
+def excerpt(text: str, limit: int = 40) -> str:
+    """Quote a user's text for a message, shortened and with control characters escaped."""
+    return repr(text if len(text) <= limit else text[:limit] + "…")

@@ -1,0 +1,128 @@
+"""Machine instructions that kernels need and numba does not offer.
+
+`Lanes` are eight words side by side. They take `& | ^ ~ + << >>`, and the compiler turns each into
+whatever vector instructions the processor has.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.core.typing.templates import ConcreteTemplate, infer_global
+from numba.extending import intrinsic, lower_builtin, models, register_model
+
+from pipeline.base.arrays import Words
+
+ZERO = np.uint64(0)
+ONE = np.uint64(1)
+LANES = 8
+
+Lanes = Any
+
+_WORD = ir.IntType(64)
+_VECTOR = ir.VectorType(_WORD, LANES)
+
+
+class LanesType(types.Type):  # type: ignore[misc]
+    pass
+
+
+_lanes, _word, _int = LanesType("lanes"), types.uint64, types.int64
+_words = types.Array(_word, 1, "C")
+register_model(LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+
+
+def _instruction(signature: Any, emit: Callable[..., Any]) -> Any:
+    """A function for kernels that compiles to `emit(builder, *arguments)`.
+
+    An array of words and the index after it reach `emit` as one address.
+    """
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        if signature.args[0] == _words:
+            data = context.make_array(_words)(context, builder, arguments[0]).data
+            arguments = [builder.gep(data, [arguments[1]]), *arguments[2:]]
+        result = emit(builder, *arguments)
+        return context.get_dummy_value() if signature.return_type == types.none else result
+
+    typed = signature, generate
+    by_arity = [lambda _, a: typed, lambda _, a, b: typed, lambda _, a, b, c: typed]
+    return intrinsic(by_arity[len(signature.args) - 1])
+
+
+def _operator(function: Any, method: str, arity: int = 2) -> None:
+    cases = [_lanes(*[_lanes] * arity)]
+    infer_global(function)(type(method, (ConcreteTemplate,), {"cases": cases}))
+    lower_builtin(function, *cases[0].args)(lambda _, b, __, args: getattr(b, method)(*args))
+
+
+_operator(operator.and_, "and_")
+_operator(operator.or_, "or_")
+_operator(operator.xor, "xor")
+_operator(operator.add, "add")
+_operator(operator.lshift, "shl")
+_operator(operator.rshift, "lshr")
+_operator(operator.invert, "not_", arity=1)
+
+
+def _llvm(name: str, result: Any) -> Callable[..., Any]:
+    def emit(builder: Any, lanes: Any) -> Any:
+        kind = ir.FunctionType(result, [_VECTOR])
+        callee = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}i64")
+        return builder.call(callee, [lanes])
+
+    return emit
+
+
+def _shuffle(indices: Any) -> Callable[..., Any]:
+    mask = ir.Constant(ir.VectorType(ir.IntType(32), LANES), list(indices))
+    return lambda builder, first, second: builder.shuffle_vector(first, second, mask)
+
+
+def _splat(builder: Any, word: Any) -> Any:
+    first = builder.insert_element(ir.Constant(_VECTOR, None), word, _WORD(0))
+    return _shuffle([0] * LANES)(builder, first, first)
+
+
+def _as_lanes(builder: Any, address: Any) -> Any:
+    return builder.bitcast(address, _VECTOR.as_pointer())
+
+
+popcount: Callable[[Any], int] = _instruction(_int(_word), lambda b, word: b.ctpop(word))
+lowest_bit: Callable[[Any], int] = _instruction(
+    _int(_word), lambda b, word: b.cttz(word, cgutils.false_bit)
+)
+leading_zeros: Callable[[Any], int] = _instruction(
+    _int(_word), lambda b, word: b.ctlz(word, cgutils.false_bit)
+)
+
+# `old = f(words, index, value)`: one read-modify-write that other threads cannot split.
+atomic_or: Callable[[Words, int, Any], np.uint64] = _instruction(
+    _word(_words, _int, _word), lambda b, at, value: b.atomic_rmw("or", at, value, "monotonic")
+)
+atomic_add: Callable[[Words, int, Any], np.uint64] = _instruction(
+    _word(_words, _int, _word), lambda b, at, value: b.atomic_rmw("add", at, value, "monotonic")
+)
+
+load: Callable[[Words, int], Lanes] = _instruction(
+    _lanes(_words, _int), lambda b, at: b.load(_as_lanes(b, at), align=8, typ=_VECTOR)
+)
+store: Callable[[Words, int, Lanes], None] = _instruction(
+    types.none(_words, _int, _lanes), lambda b, at, lanes: b.store(lanes, _as_lanes(b, at), align=8)
+)
+splat: Callable[[Any], Lanes] = _instruction(_lanes(_word), _splat)
+popcounts: Callable[[Lanes], Lanes] = _instruction(_lanes(_lanes), _llvm("ctpop", _VECTOR))
+sum_of: Callable[[Lanes], int] = _instruction(_int(_lanes), _llvm("vector.reduce.add", _WORD))
+union_of: Callable[[Lanes], Any] = _instruction(_word(_lanes), _llvm("vector.reduce.or", _WORD))
+
+# Of sixteen consecutive words, given in two halves: the one before each word of the second half,
+# and the one after each word of the first.
+preceding: Callable[[Lanes, Lanes], Lanes] = _instruction(
+    _lanes(_lanes, _lanes), _shuffle(range(LANES - 1, 2 * LANES - 1))
+)
+following: Callable[[Lanes, Lanes], Lanes] = _instruction(
+    _lanes(_lanes, _lanes), _shuffle(range(1, LANES + 1))
+)

@@ -1,0 +1,89 @@
+"""What this machine can hold, and the refusal of work that cannot fit."""
+
+import math
+import shutil
+import sys
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from pipeline.base.errors import PipelineError
+
+_CGROUP = Path("/sys/fs/cgroup")
+_ALWAYS_FITS = 32 << 20  # Asking the system costs more than small work does.
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """The size of some work before it starts."""
+
+    memory_bytes: int
+    disk_bytes: int
+    rows: int
+
+
+def require_memory(size: int, what: str, way_out: str) -> None:
+    """Refuse `what` unless `size` more bytes are free. Allocation alone would not tell."""
+    if size > _ALWAYS_FITS and size > (free := free_memory()):
+        raise PipelineError(
+            f"{what} needs about {in_bytes(size)} of memory and {in_bytes(free)} is free; {way_out}"
+        )
+
+
+def require_disk(size: int, folder: Path, what: str, way_out: str) -> None:
+    """Refuse `what` unless `size` bytes fit on the disk of `folder`, which need not exist yet."""
+    folder = folder.absolute()
+    free = shutil.disk_usage(next(p for p in (folder, *folder.parents) if p.exists())).free
+    if size > free:
+        raise PipelineError(
+            f"{what} needs about {in_bytes(size)} of disk and {in_bytes(free)} is free; {way_out}"
+        )
+
+
+def how_many_fit(size: int) -> int:
+    """How many jobs of this size memory can hold at once; at least one."""
+    return max(1, free_memory() // size) if size > _ALWAYS_FITS else sys.maxsize
+
+
+def free_memory() -> int:
+    """Bytes that this process can still take: the least that machine, cgroup and ulimit allow."""
+    import psutil
+
+    free = [psutil.virtual_memory().available]
+    used = psutil.Process().memory_info()
+    for name in ("memory.max", "memory/memory.limit_in_bytes"):
+        free += [int(words[0]) - used.rss for words in _cgroup_settings(name)]
+    if sys.platform == "linux":
+        import resource
+
+        for kind, taken in ((resource.RLIMIT_AS, used.vms), (resource.RLIMIT_DATA, used.data)):
+            if (cap := resource.getrlimit(kind)[0]) != resource.RLIM_INFINITY:
+                free.append(cap - taken)
+    return max(0, min(free))
+
+
+def cgroup_cores() -> int:
+    """The container's CPU quota in whole cores; huge when there is none."""
+    quotas = [int(words[0]) / int(words[1]) for words in _cgroup_settings("cpu.max")]
+    return math.ceil(min(quotas, default=1 << 20))
+
+
+def _cgroup_settings(name: str) -> list[list[str]]:
+    """The words of a numeric setting, in this process's cgroup and in each one above it."""
+    own = Path()
+    with suppress(OSError, IndexError):
+        own = Path(Path("/proc/self/cgroup").read_text().split("0::/")[1].splitlines()[0])
+    found = []
+    for group in (own, *own.parents):
+        with suppress(OSError):
+            found.append((_CGROUP / group / name).read_text().split())
+    return [words for words in found if words and words[0].isdigit()]
+
+
+def in_bytes(size: int) -> str:
+    """A size as people say it: `1.5 GB`."""
+    units = ["bytes", "kB", "MB", "GB", "TB", "PB", "EB"]
+    power = (len(str(size)) - 1) // 3
+    if power >= len(units):
+        return f"10^{len(str(size)) - 1} bytes"
+    return f"{size / 1000**power:.{1 if power else 0}f} {units[power]}"

@@ -1,0 +1,110 @@
+"""Users' files come in, and users' text goes out, through here."""
+
+import codecs
+import gzip
+import io
+import os
+import sys
+import unicodedata
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from pipeline.base.errors import PipelineError
+from pipeline.base.limits import in_bytes
+from pipeline.base.progress import checkpoint
+
+PathLike = str | os.PathLike[str]
+
+_MARKS = [
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+]
+
+
+def read_text(path: PathLike, most_bytes: int) -> str:
+    """The text of a file, or of standard input for `-`, with `\\n` line ends.
+
+    Gzip, byte-order marks, UTF-16 and Windows-1252 are recognised by content. Reading stops with
+    a refusal at `most_bytes`, however far a gzip would expand.
+    """
+    name = display_name(path)
+    try:
+        if os.fspath(path) == "-":
+            data = _read_capped(sys.stdin.buffer, most_bytes, name)
+        else:
+            with Path(path).open("rb") as file:
+                data = _read_capped(file, most_bytes, name)
+        if data.startswith(b"\x1f\x8b"):
+            data = _read_capped(gzip.GzipFile(fileobj=io.BytesIO(data)), most_bytes, name)
+    except (EOFError, zlib.error, gzip.BadGzipFile):
+        raise PipelineError(f"{name}: the gzip data is damaged or cut short") from None
+    except OSError as error:
+        raise PipelineError(f"{name}: {error.strerror or error}") from None
+    text = _decode(data)
+    if "\0" in text:
+        raise PipelineError(f"{name}: this is not a text file")
+    # A lone CR ends a line too. CR CR LF is what a CRLF file becomes when converted twice.
+    text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    return text.removeprefix("\ufeff").removesuffix("\x1a")
+
+
+def _read_capped(file: BinaryIO | gzip.GzipFile, most_bytes: int, name: str) -> bytes:
+    data = io.BytesIO()
+    while block := file.read(1 << 20):
+        checkpoint()
+        data.write(block)
+        if data.tell() > most_bytes:
+            raise PipelineError(f"{name}: holds more than the limit of {in_bytes(most_bytes)}")
+    return data.getvalue()
+
+
+def _decode(data: bytes) -> str:
+    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8")
+    if encoding == "utf-8" and len(data) % 2 == 0:  # UTF-16 without a mark: every other byte is 0
+        even, odd = data[0:200:2], data[1:200:2]
+        if 0 not in even and 2 * odd.count(0) > len(odd):
+            encoding = "utf-16-le"
+        elif 0 not in odd and 2 * even.count(0) > len(even):
+            encoding = "utf-16-be"
+    try:
+        return data.decode(encoding)
+    except UnicodeDecodeError:
+        return data.decode("cp1252" if encoding == "utf-8" else encoding, errors="replace")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A scratch file that takes the place of `path` only if the block succeeds."""
+    if path.is_dir():
+        raise PipelineError(f"{display_name(path)} is a folder; name a file")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".{os.getpid()}.partial{path.suffix}")
+    try:
+        yield scratch
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def display_name(path: PathLike) -> str:
+    """A path as valid Unicode, whatever bytes the file system holds."""
+    name = os.fsencode(path).decode("utf-8", errors="replace")
+    return "standard input" if name == "-" else name
+
+
+def printable(text: str) -> str:
+    """The text with control and direction characters spelled out, so that it cannot act."""
+    if text.isprintable():
+        return text
+    hidden = ("Cc", "Cf", "Cs", "Zl", "Zp")
+    return "".join(ascii(c)[1:-1] if unicodedata.category(c) in hidden else c for c in text)
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    """`1 disc`, `1,024 discs`."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

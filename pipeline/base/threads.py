@@ -1,0 +1,79 @@
+"""Work on several cores. Kernels and Parquet release the GIL, so threads are enough."""
+
+import contextvars
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from threading import Event
+from typing import TypeVar
+
+from pipeline.base import progress
+from pipeline.base.limits import cgroup_cores
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_allowed: contextvars.ContextVar[int | None] = contextvars.ContextVar("cores", default=None)
+
+
+def cores() -> int:
+    """How many threads the current work may use."""
+    if allowed := _allowed.get():
+        return allowed
+    present = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(present or 1, cgroup_cores())
+
+
+@contextmanager
+def limit_cores(count: int | None) -> Iterator[None]:
+    """Make `cores()` return `count` inside the block; None changes nothing."""
+    token = _allowed.set(count or _allowed.get())
+    try:
+        yield
+    finally:
+        _allowed.reset(token)
+
+
+class Pool:
+    """Threads that inherit the caller's context and are cancelled when the `with` block ends.
+
+    Leaving the block does not wait for them, so Ctrl-C takes effect at once; they stop at their
+    next `progress.checkpoint()`.
+    """
+
+    def __init__(self, size: int | None = None) -> None:
+        self.size = size or cores()
+        self._executor = ThreadPoolExecutor(self.size)
+        self._stop = Event()
+
+    def __enter__(self) -> "Pool":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stop.set()
+        self._executor.shutdown(wait=False, cancel_futures=True)
+
+    def submit(self, function: Callable[[T], R], item: T) -> Future[R]:
+        context = contextvars.copy_context()
+        context.run(progress.stop_signals.set, (*progress.stop_signals.get(), self._stop))
+        return self._executor.submit(context.run, function, item)
+
+    def map(self, function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+        """Results in order. Only a few are computed ahead, which bounds the memory held."""
+        pending: deque[Future[R]] = deque()
+        for item in items:
+            progress.checkpoint()
+            pending.append(self.submit(function, item))
+            if len(pending) > self.size:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+
+    def each(self, function: Callable[[T], R], items: list[T]) -> list[R]:
+        """Results for a few items at once. The caller takes the first, which saves a hand-over."""
+        if self.size == 1:
+            return [function(item) for item in items]
+        others = [self.submit(function, item) for item in items[1:]]
+        return [function(item) for item in items[:1]] + [other.result() for other in others]

@@ -1,0 +1,74 @@
+"""Arrow arrays from numpy arrays and lists, and back.
+
+`pyarrow.array` would do, but it imports pandas, which takes longer than a small job's whole run.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from pipeline.base.arrays import Flags, Ints, offsets_of
+
+_NUMPY = {pa.int32(): np.int32, pa.int64(): np.int64, pa.float64(): np.float64}
+
+
+def numbers(values: Any, kind: pa.DataType, valid: Flags | None = None) -> pa.Array:
+    """Numbers or flags; null wherever `valid` is false."""
+    data = _bits(values) if kind == pa.bool_() else _buffer(values, _NUMPY[kind])
+    return pa.Array.from_buffers(kind, len(values), [_bits(valid), data])
+
+
+def flags(values: Flags) -> pa.Array:
+    return numbers(values, pa.bool_())
+
+
+def from_list(values: Sequence[Any], kind: pa.DataType) -> pa.Array:
+    """Python values, with None for null."""
+    valid = np.array([value is not None for value in values], bool)
+    if kind != pa.string():
+        return numbers([value or 0 for value in values], kind, valid)
+    encoded = [(value or "").encode() for value in values]
+    offsets = offsets_of(np.array([len(text) for text in encoded], np.int64))
+    buffers = [_bits(valid), _buffer(offsets, np.int32), pa.py_buffer(b"".join(encoded))]
+    return pa.Array.from_buffers(kind, len(values), buffers)
+
+
+def repeated_text(texts: Sequence[str], counts: Sequence[int] | Ints) -> pa.Array:
+    """Each text as many times as its count says, without a copy of it for each row."""
+    indices = np.repeat(np.arange(len(texts), dtype=np.int32), counts)
+    return pa.DictionaryArray.from_arrays(
+        numbers(indices, pa.int32()), from_list(texts, pa.string()), safe=False
+    )
+
+
+def text_rows(characters: Any) -> pa.Array:
+    """A text for each row of a matrix of ASCII codes."""
+    buffers = [None, _row_offsets(characters), _buffer(characters, np.uint8)]
+    return pa.Array.from_buffers(pa.string(), len(characters), buffers)
+
+
+def list_rows(matrix: Ints, kind: pa.DataType) -> pa.Array:
+    """A list for each row of a matrix."""
+    items = numbers(matrix.ravel(), kind.value_type)
+    return pa.Array.from_buffers(kind, len(matrix), [None, _row_offsets(matrix)], children=[items])
+
+
+def to_numpy(array: pa.Array) -> Ints:
+    """A view of an integer column that has no nulls."""
+    values = np.frombuffer(array.buffers()[1], _NUMPY[array.type], array.offset + len(array))
+    return values[array.offset :]  # type: ignore[return-value]
+
+
+def _row_offsets(matrix: Any) -> pa.Buffer:
+    rows, width = matrix.shape
+    return pa.py_buffer(np.arange(0, (rows + 1) * width, width, dtype=np.int32))
+
+
+def _buffer(values: Any, dtype: type) -> pa.Buffer:
+    return pa.py_buffer(np.ascontiguousarray(values, dtype))
+
+
+def _bits(flags: Any) -> pa.Buffer | None:
+    return None if flags is None else pa.py_buffer(np.packbits(flags, bitorder="little"))

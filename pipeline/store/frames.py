@@ -1,0 +1,73 @@
+"""Tables as polars frames."""
+
+from collections.abc import Iterable
+
+import polars as pl
+
+from pipeline.base.errors import PipelineError, excerpt
+from pipeline.base.limits import require_memory
+from pipeline.base.text import PathLike
+from pipeline.store import reader
+from pipeline.store.folder import DEFAULT_DATA, Store
+from pipeline.store.schema import Table
+from pipeline.store.tables import table_named
+
+
+def read(table: str, data: PathLike = DEFAULT_DATA, *, where: str | None = None) -> pl.DataFrame:
+    """A table's rows in key order, as a typed frame even when there are none.
+
+    `where` is a SQL condition such as `"variant = 'cyclic' and n <= 5"`.
+    """
+    declared, store = table_named(table), Store(data)
+    with store.reading():
+        return load(store, declared, condition(declared, where))
+
+
+def load(
+    store: Store, table: Table, keep: pl.Expr | None = None, names: Iterable[str] | None = None
+) -> pl.DataFrame:
+    """The rows that satisfy `keep`, from the named files or all. The caller holds the lock."""
+    rows = scan(store, table, names)
+    count = select(rows, keep, pl.len()).item()
+    require_memory(
+        count * len(table.columns) * 24,
+        f"loading {count:,} rows of {table.name}",
+        "select fewer with `where`, or query the folder with DuckDB",
+    )
+    return select(rows, keep).sort(table.key_names)
+
+
+def select(rows: pl.LazyFrame, keep: pl.Expr | None, what: pl.Expr | None = None) -> pl.DataFrame:
+    """Apply a user's condition, which can fail on the values even if it fits the columns."""
+    try:
+        kept = rows if keep is None else rows.filter(keep)
+        return (kept if what is None else kept.select(what)).collect(engine="streaming")
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+        raise PipelineError(f"cannot select those rows: {str(error).splitlines()[0]}") from None
+
+
+def scan(store: Store, table: Table, names: Iterable[str] | None = None) -> pl.LazyFrame:
+    """The checked files of a table, unread and in no particular order."""
+    paths = [store.path(table, name) for name in (store.names(table) if names is None else names)]
+    for path in paths:
+        reader.row_count(table, path)
+    if not paths:
+        return empty(table).lazy()
+    return pl.scan_parquet(paths, glob=False, hive_partitioning=False)
+
+
+def empty(table: Table) -> pl.DataFrame:
+    return pl.DataFrame(schema=pl.Schema(table.schema))
+
+
+def condition(table: Table, where: str | None) -> pl.Expr | None:
+    """A SQL condition on a table's columns as an expression. It can name no file or other table."""
+    if where is None:
+        return None
+    try:
+        keep = pl.sql_expr(where)
+    except pl.exceptions.PolarsError as error:
+        reason = str(error).splitlines()[0]
+        raise PipelineError(f"cannot read the condition {excerpt(where, 80)}: {reason}") from None
+    select(empty(table).lazy(), keep)
+    return keep

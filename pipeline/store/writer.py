@@ -1,0 +1,164 @@
+"""The one way in which a table's file is written."""
+
+import base64
+import uuid
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from pipeline.base.progress import checkpoint
+from pipeline.store import columns, seal
+from pipeline.store.schema import Column, Table
+
+ROW_GROUP = 1 << 19
+
+Rows = Mapping[str, Any]  # For each column a numpy array, an Arrow array or a list.
+
+
+@dataclass(frozen=True)
+class Staged:
+    """A finished file that waits outside its table until `Store.commit` moves it in."""
+
+    table: str
+    name: str
+    path: Path
+
+
+class Writer:
+    """Streams rows, given in key order, into a staged file.
+
+    Row groups have a fixed size, so the bytes depend on the rows alone and not on how they were
+    cut up. `constants` are the columns that have one value in the whole file.
+    """
+
+    def __init__(self, staging: Path, table: Table, constants: Rows | None = None) -> None:
+        self._table = table
+        self._constants = constants or {}
+        self._varying = [c for c in table.columns if c.name not in self._constants]
+        self._filled: dict[str, pa.Array] = {}
+        self._pending: list[pa.RecordBatch] = []
+        self._path = staging / f"{uuid.uuid4().hex}.part"
+        self._schema = pa.schema([pa.field(c.name, _carrier(c), c.nullable) for c in table.columns])
+        encoded = [column for column in table.columns if column.encoding]
+        self._sink = pa.OSFile(str(self._path), "wb")
+        self._file = pq.ParquetWriter(
+            self._sink,
+            self._schema,
+            compression="zstd",
+            use_dictionary=[c.name for c in table.columns if not c.encoding],
+            column_encoding={_leaf(column): column.encoding for column in encoded},
+            write_statistics=table.key_names,
+            write_page_checksum=True,
+            write_batch_size=1 << 14,
+            max_rows_per_page=1 << 17,
+            store_schema=False,
+        )
+
+    def add(self, rows: Rows) -> None:
+        names = [column.name for column in self._varying]
+        if set(rows) != set(names):
+            raise TypeError(f"{self._table.name} takes the columns {names}, not {list(rows)}")
+        arrays = [_checked(rows[column.name], column) for column in self._varying]
+        self._pending.append(pa.RecordBatch.from_arrays(arrays, names))
+        self._flush(ROW_GROUP)
+
+    def finish(self, name: str) -> Staged:
+        self._flush(1)
+        # Readers take the declared schema from here, whatever carried the values to the file.
+        declared = self._table.schema
+        encoded = base64.b64encode(declared.serialize())
+        self._file.add_key_value_metadata(
+            {**declared.metadata, b"ARROW:schema": encoded, seal.KEY: seal.BLANK}
+        )
+        self._file.close()
+        self._sink.close()
+        seal.apply(self._path)
+        return Staged(self._table.name, name, self._path)
+
+    def _flush(self, at_least: int) -> None:
+        """Write row groups for as long as so many rows are waiting."""
+        while sum(map(len, self._pending)) >= at_least:
+            checkpoint()
+            waiting = pa.Table.from_batches(self._pending)
+            self._pending = waiting.slice(ROW_GROUP).to_batches()
+            group = waiting.slice(0, ROW_GROUP)
+            arrays = [self._column(group, column) for column in self._table.columns]
+            self._file.write_table(pa.Table.from_arrays(arrays, schema=self._schema))
+
+    def _column(self, group: pa.Table, column: Column) -> pa.Array:
+        if column.name not in self._constants:
+            array = pa.concat_arrays(group[column.name].chunks)
+            return _in_order_of_use(array) if pa.types.is_dictionary(array.type) else array
+        if column.name not in self._filled:  # No later group is larger than the first.
+            value, count = self._constants[column.name], len(group)
+            filler = (
+                columns.repeated_text([value], [count])
+                if isinstance(value, str)
+                else np.full(count, value)
+            )
+            self._filled[column.name] = _checked(filler, column)
+        return self._filled[column.name].slice(0, len(group))
+
+
+def write(
+    staging: Path, table: Table, name: str, pieces: Iterable[Rows], constants: Rows | None = None
+) -> Staged:
+    """Stage a whole file."""
+    writer = Writer(staging, table, constants)
+    for rows in pieces:
+        writer.add(rows)
+    return writer.finish(name)
+
+
+def by_column(records: Sequence[Rows]) -> Iterator[Rows]:
+    """A few rows, each a mapping, as the pieces that `write` takes."""
+    if records:
+        yield {name: [record[name] for record in records] for name in records[0]}
+
+
+def _carrier(column: Column) -> pa.DataType:
+    """The type in which values reach Parquet: texts that repeat travel as a dictionary."""
+    repeats = column.type == pa.string() and not column.encoding and not column.nullable
+    return pa.dictionary(pa.int32(), pa.string()) if repeats else column.type
+
+
+def _leaf(column: Column) -> str:
+    return f"{column.name}.list.element" if pa.types.is_list(column.type) else column.name
+
+
+def _checked(values: Any, column: Column) -> pa.Array:
+    """The values as an Arrow array that the declaration allows."""
+    carrier = _carrier(column)
+    if isinstance(values, np.ndarray):
+        if not np.can_cast(values.dtype, np.int64) and column.type != pa.float64():
+            raise TypeError(f"{column.name} is {column.type}, not {values.dtype}")
+        values = columns.numbers(values, column.type)
+    elif not isinstance(values, pa.Array):
+        values = columns.from_list(values, column.type)
+    if values.null_count and not column.nullable:
+        raise TypeError(f"{column.name} may not be null")
+    if values.type == pa.string() != carrier:
+        values = columns.repeated_text(values.to_pylist(), [1] * len(values))
+    if values.type != carrier:
+        raise TypeError(f"{column.name} is {column.type}, not {values.type}")
+    return values
+
+
+def _in_order_of_use(array: pa.DictionaryArray) -> pa.DictionaryArray:
+    """The same texts over a dictionary that holds each once and nothing else."""
+    indices = columns.to_numpy(array.indices)
+    starts = np.flatnonzero(np.diff(indices, prepend=-1))
+    known = array.dictionary.to_pylist()
+    texts = [known[index] for index in indices[starts].tolist()]
+    code = {text: number for number, text in enumerate(dict.fromkeys(texts))}
+    codes = np.array([code[text] for text in texts], np.int32)
+    return pa.DictionaryArray.from_arrays(
+        columns.numbers(np.repeat(codes, np.diff(starts, append=len(array))), pa.int32()),
+        columns.from_list(list(code), pa.string()),
+        safe=False,
+    )
