@@ -1,0 +1,1 @@
+"""Exact metrics of any directed graph. Nothing here knows either puzzle."""
