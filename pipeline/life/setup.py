@@ -1,0 +1,201 @@
+"""From a pattern and the user's options to everything that decides a run."""
+
+import hashlib
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from pipeline.base.arrays import Flags
+from pipeline.base.errors import PipelineError, blamed, excerpt
+from pipeline.base.limits import require_memory
+from pipeline.base.progress import notices
+from pipeline.base.text import counted
+from pipeline.life.cells import Cells, bounds, from_picture, from_points, require_room
+from pipeline.life.pattern import Pattern
+from pipeline.life.rules import LIFE, Rule, parse_rule
+from pipeline.life.worlds import PLANE, TOPOLOGIES, World, parse_size, parse_world
+
+Point = tuple[int, int]
+Stuck = str | Iterable[str | Point]
+
+
+@dataclass(frozen=True, eq=False)
+class Setup:
+    """The start of a run. The cells lie inside the world and include the stuck ones."""
+
+    cells: Cells
+    rule: Rule = LIFE
+    world: World = PLANE
+    stuck: tuple[Point, ...] = ()
+
+    @property
+    def stuck_text(self) -> str | None:
+        if self.world.finite and self.stuck == _corners(self.world):
+            return "corners"
+        return " ".join(f"{x},{y}" for x, y in self.stuck) or None
+
+    def run_id(self, stem: str, steps: int, until_settled: bool, seed: int | None) -> str:
+        """The run's name. People's tables hold these, so what is hashed here must never change."""
+        length = f"settled<={steps}" if until_settled else steps
+        recipe = f"{self.rule}|{self.world.suffix}|{self.stuck_text or ''}|{length}|{seed}|"
+        digest = hashlib.sha256(recipe.encode())
+        digest.update(np.ascontiguousarray(self.cells, "<i8").ravel().data)
+        letters = unicodedata.normalize("NFKD", stem).encode("ascii", "ignore").decode()
+        slug = re.sub(r"[^a-z0-9]+", "-", letters.lower())[:48].strip("-")
+        return f"{slug or 'pattern'}-{digest.hexdigest()[:12]}"
+
+
+@dataclass(frozen=True)
+class Options:
+    """What the user says about a run, which overrides what the file says."""
+
+    rule: Rule | None = None
+    world: World | None = None  # From a suffix on `--rule`.
+    topology: str | None = None
+    size: tuple[int, int] | None = None
+    stuck: tuple[str | Point, ...] = ()
+
+    @classmethod
+    def parse(
+        cls,
+        rule: str | None = None,
+        topology: str | None = None,
+        size: str | tuple[int, int] | None = None,
+        stuck: Stuck = (),
+    ) -> "Options":
+        if topology is not None and topology not in TOPOLOGIES:
+            raise PipelineError(f"--topology is box, torus or plane, not {excerpt(topology)}")
+        if topology == "plane" and size is not None:
+            raise PipelineError("the plane has no --size; use --topology box or torus")
+        name, colon, suffix = (rule or "").partition(":")
+        if colon and (topology or size):
+            raise PipelineError("give the world in --rule, or with --topology and --size, not both")
+        return cls(
+            None if rule is None else parse_rule(name),
+            parse_world(suffix) if colon else None,
+            topology,
+            None if size is None else parse_size(size, "--size"),
+            parse_stuck(stuck),
+        )
+
+
+def set_up(pattern: Pattern, options: Options) -> Setup:
+    """Decide rule and world, and place the pattern as Golly does."""
+    name, colon, suffix = pattern.rule.partition(":")
+    with blamed(pattern.name, pattern.rule_line):
+        rule = options.rule or parse_rule(name)
+        own = (
+            parse_world(suffix) if colon else World("P", *pattern.size) if pattern.boxed else PLANE
+        )
+    with blamed(pattern.name):
+        world = options.world or _world(pattern, own, options)
+        if 0 in rule.birth and not world.finite:
+            raise PipelineError(
+                f"{rule} has B0, which would fill the infinite plane; give a --size, with "
+                "--topology box or torus"
+            )
+        cells = _placed(pattern, world, own, may_crop=world == own)
+        stuck = stuck_cells(options.stuck, world)
+    if stuck:
+        cells = from_points(np.concatenate([cells, stuck]))
+    return Setup(cells, rule, world, stuck)
+
+
+def soup(width: int, height: int, seed: int, density: float) -> Pattern:
+    """A random pattern that is the same everywhere and in every release.
+
+    SHAKE-128 of the seed in decimal gives a little-endian 32-bit number for each cell in reading
+    order. The cell lives if that is below density × 2^32.
+    """
+    name = f"a {width}x{height} soup"
+    require_room(int(width * height * density), name)
+    require_memory(9 * width * height, name, "use a smaller --soup")
+    draws = np.frombuffer(hashlib.shake_128(b"%d" % seed).digest(4 * width * height), "<u4")
+    picture = (draws < int(density * 2**32)).reshape(height, width)
+    return Pattern(name, from_picture(picture), size=(width, height))
+
+
+def parse_stuck(given: Stuck) -> tuple[str | Point, ...]:
+    """Read `corners`, `X,Y` and pairs of numbers."""
+    found: list[str | Point] = []
+    for item in [given] if isinstance(given, str) else given:
+        text = item if isinstance(item, str) else "{},{}".format(*item)
+        for word in re.sub(r"\s*,\s*", ",", text.lower()).split() or [text]:
+            match = re.fullmatch(r"(-?\d{1,18}),(-?\d{1,18})", word, re.ASCII)
+            if not match and word != "corners":
+                raise PipelineError(f"--stuck takes corners or X,Y, not {excerpt(text)}")
+            found.append((int(match[1]), int(match[2])) if match else word)
+    return tuple(found)
+
+
+def stuck_cells(given: Iterable[str | Point], world: World) -> tuple[Point, ...]:
+    points: set[Point] = set()
+    for item in given:
+        if not isinstance(item, str):
+            points.add(item)
+        elif world.finite:
+            points.update(_corners(world))
+        else:
+            raise PipelineError("an infinite world has no corners to stick; add --topology box")
+    for x, y in points:
+        if not _inside(np.array([[x, y]]), world).all():
+            raise PipelineError(
+                f"the stuck cell {x},{y} is outside the {world.width}x{world.height} world, whose "
+                "cells count from 0,0"
+            )
+    return tuple(sorted(points))
+
+
+def _corners(world: World) -> tuple[Point, ...]:
+    return tuple(sorted({(x, y) for x in (0, world.width - 1) for y in (0, world.height - 1)}))
+
+
+def _world(pattern: Pattern, own: World, options: Options) -> World:
+    if options.topology == "plane":
+        return PLANE
+    if not options.topology and not options.size:
+        return own
+    width, height = options.size or ((own.width, own.height) if own.finite else pattern.frame[2:])
+    if not width or not height:
+        raise PipelineError("an empty pattern has no size of its own; give --size")
+    kind = TOPOLOGIES[options.topology] if options.topology else own.kind
+    return parse_world(f"{kind}{width},{height}")
+
+
+def _placed(pattern: Pattern, world: World, own: World, may_crop: bool) -> Cells:
+    """The cells in the world's coordinates, where Golly's origin is at (width/2, height/2)."""
+    if world == PLANE:
+        return pattern.cells
+    w, h = world.width, world.height
+    if (w, h) != (own.width, own.height):
+        left, top, width, height = pattern.frame
+        if (w and width > w) or (h and height > h):  # Its margins need not fit, but its cells must.
+            left, top, width, height = bounds(pattern.cells)
+        shift = (w // 2 - width // 2 - left, h // 2 - height // 2 - top)
+    elif pattern.anchored:
+        shift = (w // 2, h // 2)
+    else:
+        width, height = pattern.size
+        fits = 0 < width <= (w or width) and 0 < height <= (h or height)
+        shift = (w // 2 - width // 2, h // 2 - height // 2) if fits else (0, 0)
+    cells = pattern.cells + shift
+    inside = _inside(cells, world)
+    if inside.all():
+        return cells
+    if not may_crop:
+        _, _, width, height = bounds(cells)
+        raise PipelineError(f"the pattern is {width}x{height} and does not fit in {w}x{h}")
+    lost = counted(len(cells) - int(inside.sum()), "cell")
+    notices.warning(f"{pattern.name}: dropped {lost} outside the file's own grid, as Golly does")
+    return cells[inside]
+
+
+def _inside(cells: Cells, world: World) -> Flags:
+    inside = np.ones(len(cells), bool)
+    for along, side in zip(cells.T, (world.width, world.height), strict=True):
+        if side:
+            inside &= (along >= 0) & (along < side)
+    return inside
