@@ -1,0 +1,88 @@
+"""`python -m benchmarks [NAME…]` runs the cases whose names start like that, or all of them."""
+
+import sys
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from importlib import import_module
+from multiprocessing import get_context
+from pathlib import Path
+
+from benchmarks.harness import PATTERNS, Row, pipeline
+
+CASES = [
+    "startup.help",
+    "startup.puzzle",
+    "tables.generate",
+    "tables.analyze",
+    "diameter.classic3",
+    "diameter.classic4",
+    "diameter.cyclic",
+    "diameter.grid",
+    "diameter.geometric",
+    "diameter.preferential",
+    "life.box",
+    "life.plane",
+    "search.queue",
+    "search.published",
+    "search.counts",
+    "search.largest",
+    "scaling.discs",
+    "scaling.steps",
+    "scaling.files",
+    "scaling.soups",
+]
+
+
+def line(row: Row) -> str:
+    ratio, targets, met = "", [], True
+    if row.peer is not None and row.cost is not None:
+        ratio, met = f"{row.ours / row.peer:.2f}× the time", row.ours <= row.cost * row.peer
+        targets.append(f"≤ {row.cost:g}×")
+    elif row.peer is not None:
+        ratio, met = (
+            f"{row.peer / row.ours:,.1f}× as fast",
+            row.peer >= (row.speedup or 0) * row.ours,
+        )
+        targets += [f"≥ {row.speedup:,g}×"] if row.speedup else []
+    if row.most_memory and row.memory:
+        targets.append(f"≤ {row.most_memory / 1e9:.3g} GB")
+        met &= row.memory <= row.most_memory
+    cells = [
+        row.case + (f" ({row.note})" if row.note else ""),
+        f"{row.ours:.3g} s",
+        f"{row.peer_name}: {row.peer:.3g} s" if row.peer else "",
+        ratio,
+        f"{row.memory / 1e9:.2f} GB" if row.memory else "",
+        ", ".join(targets) + ("" if met else " **missed**"),
+    ]
+    return "| " + " | ".join(cells) + " |"
+
+
+def warm_up(folder: str) -> None:
+    """Fill the compile cache, as a user's first commands do."""
+    pipeline("generate", "--n", "1..5", "--pegs", 4, "--data", folder)
+    pipeline("generate", "--n", "1..5", "--data", folder)
+    pipeline("simulate", PATTERNS, "--data", folder)
+    pipeline("analyze", "--data", folder)
+    pipeline("search", "--n", "11", "--pegs", 4, "--count", "--data", folder)
+
+
+def run_case(name: str) -> list[Row]:
+    module, function = name.split(".")
+    with tempfile.TemporaryDirectory() as folder:
+        return list(getattr(import_module(f"benchmarks.{module}"), function)(Path(folder)))
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        warm_up(folder)
+    print("| Case | Ours | Peer | Ratio | Our peak | Target |\n|---|---|---|---|---|---|")
+    for name in CASES:
+        if name.startswith(tuple(sys.argv[1:]) or ""):
+            # Each case gets a fresh process, so that peak memory is its own.
+            with ProcessPoolExecutor(1, get_context("fork")) as process:
+                for row in process.submit(run_case, name).result():
+                    print(line(row), flush=True)
+
+
+main()

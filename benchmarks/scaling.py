@@ -1,0 +1,71 @@
+"""Ten times the work should take at most ten times the time and the memory.
+
+Each size is written and then analysed, as whole commands. The first pair of each case starts at the
+study's size, where starting up dominates; the second shows the trend beyond that.
+"""
+
+import random
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from pathlib import Path
+
+from benchmarks.harness import PATTERNS, Row, pipeline
+
+
+def _rows(
+    what: str,
+    folder: Path,
+    sizes: list[int],
+    words: Callable[[int], tuple[object, ...]],
+    work: Callable[[int], int] = int,
+) -> Iterator[Row]:
+    costs = {}
+    for size in sizes:
+        data = ("--data", folder / str(size))
+        runs = [pipeline(*words(size), *data), pipeline("analyze", *data)]
+        costs[size] = sum(run.seconds for run in runs), max(run.memory for run in runs)
+    for small, large in pairwise(sizes):
+        growth = round(work(large) / work(small))
+        (seconds, memory), (peer, peer_memory) = costs[large], costs[small]
+        yield Row(
+            f"{large:,} {what}",
+            seconds,
+            peer,
+            f"{small:,} {what}",
+            cost=growth,
+            memory=memory,
+            most_memory=growth * peer_memory,
+        )
+
+
+def discs(folder: Path) -> Iterator[Row]:
+    def words(n: int) -> tuple[object, ...]:
+        return "generate", "--n", f"1..{n}"
+
+    yield from _rows("discs", folder, [10, 12, 14], words, lambda n: 3**n)
+
+
+def steps(folder: Path) -> Iterator[Row]:
+    def words(count: int) -> tuple[object, ...]:
+        return "simulate", PATTERNS / "acorn.lif", "--steps", count
+
+    yield from _rows("steps", folder, [6000, 60_000, 600_000], words)
+
+
+def files(folder: Path) -> Iterator[Row]:
+    def words(count: int) -> tuple[object, ...]:
+        inputs, draw = folder / f"files{count}", random.Random(count)
+        inputs.mkdir()
+        for number in range(count):
+            rows = ("".join(draw.choices(".O", k=16)) + "\n" for _ in range(16))
+            (inputs / f"{number}.cells").write_text("".join(rows))
+        return "simulate", inputs
+
+    yield from _rows("files", folder, [7, 70, 700, 7000], words)
+
+
+def soups(folder: Path) -> Iterator[Row]:
+    def words(count: int) -> tuple[object, ...]:
+        return "simulate", "--soup", "16x16", "--seeds", f"1..{count}"
+
+    yield from _rows("soups", folder, [1000, 10_000, 100_000], words)

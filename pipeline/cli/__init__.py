@@ -1,0 +1,84 @@
+"""The command line: options in, one stage called, a summary out.
+
+Stages are imported inside the commands, so that `--help` loads none of the heavy libraries.
+"""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+import pipeline
+from pipeline.base.errors import PipelineError
+from pipeline.cli import hanoi, life, tables, terminal
+
+app = typer.Typer(
+    help="Tower of Hanoi state graphs and Game of Life runs as Parquet tables, measured exactly.",
+    epilog="Example: pipeline generate --n 1..10 && pipeline analyze && pipeline report",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+for _command in (
+    hanoi.generate,
+    life.simulate,
+    hanoi.search,
+    tables.analyze,
+    tables.report,
+    tables.show,
+    tables.export,
+    hanoi.measure,
+    hanoi.solve,
+    tables.remove,
+    tables.verify,
+):
+    app.command()(_command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"hanoi-life-pipeline {pipeline.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Print the version."
+        ),
+    ] = False,
+) -> None:
+    pass
+
+
+def run(arguments: list[str] | None = None) -> int:
+    """Run one command and return its exit code."""
+    try:
+        with terminal.attended():
+            app(arguments, prog_name="pipeline")
+    except SystemExit as done:
+        return int(done.code or 0)
+    except PipelineError as error:
+        return terminal.fail(str(error), 2)
+    except MemoryError:
+        return terminal.fail("out of memory; what had finished is stored. Try a smaller size", 2)
+    except OSError as error:
+        return terminal.fail(str(error), 1)
+    return 0
+
+
+def main() -> None:
+    # No linear algebra happens here, and idle BLAS threads would only delay the start.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    terminal.prepare_streams()
+    code = run()
+    if code == 0:
+        sys.exit()
+    # Threads of a failed or interrupted command may be deep in a library call. All they can touch
+    # is staging, so there is no reason to wait for them.
+    terminal.flush_streams()
+    os._exit(code)
