@@ -20,7 +20,7 @@ import numpy as np
 from pipeline.base import progress
 from pipeline.base.arrays import Ints, spans
 from pipeline.base.threads import Pool
-from pipeline.graph import kernels
+from pipeline.graph import bound_kernels as kernels
 from pipeline.graph.digraph import MOST_NODES, Digraph
 from pipeline.graph.hints import Hints
 from pipeline.graph.sweeps import BUNDLE, Sweep, eccentricities, sweep
@@ -58,6 +58,7 @@ class _Side:
     open: Ints
     upper: Ints
     lower: Ints
+    loosest: int = 0  # The open node with the highest bound, which is likely on the periphery.
 
 
 class Eccentricities:
@@ -90,13 +91,13 @@ class Eccentricities:
                         side, outer if side is self._starts else outer.flipped()
                     )
                     side, other = other, side
-                    hubs = self._outer_hub(side) + inner
+                    hubs = [side.loosest, *inner]
                     rounds += 1
                     # A bundle costs about a sweep for every two levels, and settles 64 orbits.
                     gain = (before - self._unsettled()) * len(self._leaders) / len(self._nodes)
                     slow = rounds > 4 and gain * self._best.length < 4 * BUNDLE
                     slow_rounds = slow_rounds + 1 if slow and self._best.length < BUNDLE else 0
-                top = self._starts.upper[self._orbit[self._starts.open]].max(initial=0)
+                top = self._starts.upper[self._orbit[self._starts.loosest]]
                 note = f"from {self._best.length:,} to {max(top, self._best.length):,}"
                 task.advance(len(self._nodes) - self._unsettled() - task.done, note)
         return self._best
@@ -116,7 +117,7 @@ class Eccentricities:
 
     def _side(self, graph: Digraph) -> _Side:
         upper = np.full(graph.nodes, _UNBOUNDED, np.int32)
-        return _Side(graph, self._nodes, upper, np.zeros(graph.nodes, np.int32))
+        return _Side(graph, self._nodes.copy(), upper, np.zeros(graph.nodes, np.int32))
 
     def _unsettled(self) -> int:
         return min(len(self._starts.open), len(self._ends.open))
@@ -151,24 +152,19 @@ class Eccentricities:
         """Drop the nodes that cannot beat the best. The centre bounds more as fewer stay open."""
         for hub in hubs + [c for c in [self._centre] if c and all(c is not h for h in hubs)]:
             for side, other, (_, away, towards) in self._views(hub):
-                beyond = int(away.distance[other.open].max(initial=0))
+                beyond = kernels.farthest_of(other.open, away.distance)
                 kernels.cap(side.open, self._orbit, towards.distance, beyond, side.upper)
-                side.open = side.open[side.upper[self._orbit[side.open]] > self._best.length]
-
-    def _outer_hub(self, side: _Side) -> list[int]:
-        """The open node with the loosest bound, which is likely on the periphery."""
-        if not len(side.open):
-            return []
-        return [int(side.open[side.upper[self._orbit[side.open]].argmax()])]
+                count, side.loosest = kernels.keep_open(
+                    side.open, self._orbit, side.upper, self._best.length
+                )
+                side.open = side.open[:count]
 
     def _inner_hub(self, side: _Side, outer: _Hub) -> list[int]:
         """The most central node that may still bound an outer hub, and so all nodes around it."""
-        lower = side.lower[self._leaders]
-        fits = outer.away.distance + side.lower[self._orbit] <= self._best.length
-        useful = np.zeros(len(fits), bool)
-        useful[self._orbit[fits]] = True
-        useful = (useful & ~self._swept)[self._leaders]
-        return [int(self._leaders[useful][lower[useful].argmin()])] if useful.any() else []
+        node = kernels.most_central(
+            self._orbit, outer.away.distance, side.lower, self._swept, self._best.length
+        )
+        return [node] if node >= 0 else []
 
     def _bound_by_groups(self) -> None:
         """ecc(x) <= max over groups G of min over hubs h of d(x, h) + farthest(h, G).

@@ -83,8 +83,9 @@ class Board:
                     return False
                 used = int(tiles.board[USED])
                 shares = list(spans(used, -(-used // pool.size)))
-                pool.each(lambda share: kernels.step_tiles(tiles, *share), shares)
-                kernels.end_step(tiles, self._log, extent_every)
+                sums = pool.each(lambda share: kernels.step_tiles(tiles, *share), shares)
+                more_live, more_born = map(sum, zip(*sums, strict=True))
+                kernels.end_step(tiles, more_live, more_born, self._log, extent_every)
         return True
 
     def _load(self) -> None:
@@ -157,7 +158,7 @@ def _frame(world: World, rule: Rule) -> _Frame:
     first, last = rows >= top % 64, rows <= (bottom - 1) % 64
     return _Frame(
         margin,
-        np.array(fields, np.int64),
+        np.pad(fields, (0, kernels.BOARD_FIELDS - len(fields))),
         np.array([seams.get(edge, (-1, 0, 0)) for edge in range(4)], np.int64),
         np.array(world.corners(), np.int64).reshape(-1, 4) + margin,
         np.concatenate([rows >= 0, first, last, first & last]) * kernels.ALL,

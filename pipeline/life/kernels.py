@@ -2,7 +2,7 @@
 
 Each tile has two generations. A row is a word, with bit 0 on the left, and eight rows are stepped
 at once: neighbour counts are added up in binary, a word for each binary digit. A tile sleeps while
-it and its eight neighbours repeat every second step, for then the older generation already is the
+it and the cells around it repeat every second step, for then the older generation already is the
 next one.
 
 Coordinates here are those of the tiles' own frame; `Board` translates.
@@ -36,11 +36,14 @@ ALL = ~ZERO
 LAST = u64(63)
 
 # The fields of a tile. AROUND starts the 3×3 block of tile numbers, in reading order; tile 0 is
-# always empty and stands for one that does not exist. LIVE, BORN and DUE have one for each parity.
-X, Y, AROUND, COLUMNS, ROWS, WANTS, LIVE, BORN, DUE, FIELDS = 0, 1, 2, 11, 12, 13, 14, 16, 18, 20
+# always empty and stands for one that does not exist. HAS and WANTS have a bit for each of the
+# nine. LIVE, BORN and DUE (to be stepped) have a field for each parity of the step.
+X, Y, AROUND, HAS, WANTS, COLUMNS, ROWS = 0, 1, 2, 11, 12, 13, 14
+LIVE, BORN, DUE, FIELDS = 15, 17, 19, 21
 NORTH, HERE, SOUTH = AROUND + 1, AROUND + 4, AROUND + 7
 # The fields of the whole board. Live cells lie in LEFT <= x < RIGHT and TOP <= y < BOTTOM.
-STEP, USED, LEFT, TOP, RIGHT, BOTTOM, BIRTH, SURVIVAL, FALLING, RISING, JOINED = range(11)
+STEP, USED, LEFT, TOP, RIGHT, BOTTOM, BIRTH, SURVIVAL, FALLING, RISING, JOINED, WANTING = range(12)
+ALL_LIVE, ALL_BORN, BOARD_FIELDS = 12, 14, 16  # The sums of the tiles' fields, by parity.
 # The fields of a row of the log. EXTENT mixes the width and height of the live cells; 0 if unknown.
 LOG_LIVE, LOG_BORN, LOG_EXTENT = range(3)
 
@@ -107,7 +110,8 @@ def _rows(
 
 
 @helper
-def _step_tile(t: Tiles, tile: Any, parity: int, conway: bool) -> None:
+def _step_tile(t: Tiles, tile: Any, parity: int, conway: bool) -> tuple[int, int]:
+    """Returns by how much the tile's live count and births differ from two steps before."""
     words, info, birth, survival = t.words, t.info, t.board[BIRTH], t.board[SURVIVAL]
     falling = splat(-1 if conway else t.board[FALLING])
     rising = splat(-1 if conway else t.board[RISING])
@@ -115,6 +119,7 @@ def _step_tile(t: Tiles, tile: Any, parity: int, conway: bool) -> None:
     out, inside = _start(np.int64(tile), parity), len(words) - 256 + 64 * info[tile, ROWS]
     columns = splat(info[tile, COLUMNS])
     live = born = changed = occupied = splat(0)
+    first, last = words[u64(out)], words[u64(out + 63)]
     _, _, last_down, _ = _rows(words, _three(info, tile, NORTH, 1 - parity), 56, falling, rising)
     cell, beside, down, up = _rows(words, here, 0, falling, rising)
     for row in range(0, 64, LANES):
@@ -136,29 +141,36 @@ def _step_tile(t: Tiles, tile: Any, parity: int, conway: bool) -> None:
         store(words, out + row, new)
         last_down = down
         cell, beside, down, up = ahead
-    counts = sum_of(live + (born << splat(32)))
-    info[tile, u64(LIVE + parity)], info[tile, u64(BORN + parity)] = (
-        counts & 0xFFFFFFFF,
-        counts >> 32,
-    )
     _want_neighbours(t, np.int64(tile), parity, union_of(occupied))
-    if union_of(changed):
-        _wake(info, np.int64(tile), 1 - parity)
+    first, last = first ^ words[u64(out)], last ^ words[u64(out + 63)]
+    _wake(info, np.int64(tile), 1 - parity, _touched(first, union_of(changed), last))
+    counts = sum_of(live + (born << splat(32)))
+    more_live = (counts & 0xFFFFFFFF) - info[tile, u64(LIVE + parity)]
+    more_born = (counts >> 32) - info[tile, u64(BORN + parity)]
+    info[tile, u64(LIVE + parity)] += more_live
+    info[tile, u64(BORN + parity)] += more_born
+    return more_live, more_born
 
 
 @kernel
-def step_tiles(t: Tiles, start: int, stop: int) -> None:
-    """Compute the next generation of some tiles. Other threads may do the others meanwhile."""
+def step_tiles(t: Tiles, start: int, stop: int) -> tuple[int, int]:
+    """Compute the next generation of some tiles, while other threads may do the others.
+
+    Returns what `end_step` needs the sums of.
+    """
     info, board = t.info, t.board
     parity = (board[STEP] + 1) & 1
     conway = board[BIRTH] == 0b1000 and board[SURVIVAL] == 0b1100 and board[RISING] != 0
+    more_live = more_born = 0
     for tile in range(u64(max(start, 1)), u64(stop)):
         if info[tile, u64(DUE + parity)]:
             info[tile, u64(DUE + parity)] = 0
             if conway:  # Written out twice so that each is compiled for its case.
-                _step_tile(t, tile, parity, True)
+                live, born = _step_tile(t, tile, parity, True)
             else:
-                _step_tile(t, tile, parity, False)
+                live, born = _step_tile(t, tile, parity, False)
+            more_live, more_born = more_live + live, more_born + born
+    return more_live, more_born
 
 
 @kernel
@@ -166,34 +178,34 @@ def begin_step(t: Tiles) -> bool:
     """Copy cells across seams and add the tiles into which life may spread; False if out of room."""
     if t.board[JOINED] and not _cross_seams(t):
         return False
-    info = t.info
-    for tile in range(1, t.board[USED]):
-        wants = info[u64(tile), WANTS]
+    for tile in range(1, t.board[USED] if t.board[WANTING] else 0):
+        wants = t.info[u64(tile), WANTS]
         while wants:
             direction = lowest_bit(u64(wants))
             wants &= wants - 1
-            if not info[u64(tile), AROUND + direction]:
-                x, y = info[tile, X] + direction % 3 - 1, info[tile, Y] + direction // 3 - 1
-                if _overlaps_world(t.board, x, y) and not _tile_at(t, x, y):
-                    return False
-        info[u64(tile), WANTS] = 0
+            x, y = t.info[tile, X] + direction % 3 - 1, t.info[tile, Y] + direction // 3 - 1
+            if _overlaps_world(t.board, x, y) and not _tile_at(t, x, y):
+                return False
+            t.info[tile, HAS] |= 1 << direction  # Even if it is outside: no need to ask again.
+        t.info[u64(tile), WANTS] = 0
+    t.board[WANTING] = 0
     return True
 
 
 @kernel
-def end_step(t: Tiles, log: Ints, every: int) -> None:
+def end_step(t: Tiles, more_live: int, more_born: int, log: Ints, every: int) -> None:
     """Relight stuck cells, and log the step; its extent too if `every` divides its number."""
-    t.board[STEP] += 1
-    step = t.board[STEP]
-    parity = step & 1
+    board = t.board
+    board[STEP] += 1
+    step, parity = board[STEP], board[STEP] & 1
     for i in range(len(t.stuck)):
         tile = _find(t, t.stuck[i, 0] >> 6, t.stuck[i, 1] >> 6)
-        t.info[tile, LIVE + parity] += _light(t, tile, t.stuck[i, 0], t.stuck[i, 1])
-    live = born = 0
-    for tile in range(ONE, u64(t.board[USED])):
-        live += t.info[tile, LIVE + parity]
-        born += t.info[tile, BORN + parity]
-    log[step, LOG_LIVE], log[step, LOG_BORN] = live, born
+        if _light(t, tile, t.stuck[i, 0], t.stuck[i, 1]):
+            t.info[tile, LIVE + parity] += 1
+            more_live += 1
+    board[ALL_LIVE + parity] += more_live
+    board[ALL_BORN + parity] += more_born
+    log[step, LOG_LIVE], log[step, LOG_BORN] = board[ALL_LIVE + parity], board[ALL_BORN + parity]
     log[step, LOG_EXTENT] = _extent(t) if every and step % every == 0 else 0
 
 
@@ -203,8 +215,8 @@ def advance(t: Tiles, log: Ints, until: int, every: int, budget: int) -> bool:
     while t.board[STEP] < until and budget > 0:
         if not begin_step(t):
             return False
-        step_tiles(t, np.int64(1), t.board[USED])
-        end_step(t, log, every)
+        more_live, more_born = step_tiles(t, np.int64(1), t.board[USED])
+        end_step(t, more_live, more_born, log, every)
         budget -= t.board[USED]
     return True
 
@@ -261,23 +273,32 @@ def _start(tile: Any, parity: int) -> int:
 
 
 @helper
-def _wake(info: Ints, tile: int, parity: int) -> None:
-    for direction in range(9):
-        info[u64(info[u64(tile), AROUND + direction]), u64(DUE + parity)] = 1
+def _wake(info: Ints, tile: int, parity: int, directions: int) -> None:
+    while directions:
+        neighbour = info[u64(tile), u64(AROUND + lowest_bit(u64(directions)))]
+        directions &= directions - 1
+        info[u64(neighbour), u64(DUE + parity)] = 1
 
 
 @helper
 def _want_neighbours(t: Tiles, tile: int, parity: int, occupied: Any) -> None:
     """Ask for each tile that a live cell touches. `occupied` has the columns that hold one."""
     first, last = t.words[u64(_start(tile, parity))], t.words[u64(_start(tile, parity) + 63)]
-    t.info[u64(tile), WANTS] |= (
-        _touches(first) | (_touches(occupied) & 5) << 3 | _touches(last) << 6
-    )
+    missing = _touched(first, occupied, last) & ~t.info[u64(tile), HAS]
+    if missing:
+        t.info[u64(tile), WANTS] |= missing
+        t.board[WANTING] = 1
 
 
 @helper
-def _touches(word: Any) -> int:
-    """Three bits: whether the leftmost, any, and the rightmost cell of a row live."""
+def _touched(first: Any, columns: Any, last: Any) -> int:
+    """Which of the nine tiles some cells are in or next to, given their first row, the union of
+    their rows, and their last row."""
+    return _touched_in_row(first) | _touched_in_row(columns) << 3 | _touched_in_row(last) << 6
+
+
+@helper
+def _touched_in_row(word: Any) -> int:
     return int(np.int64(word & ONE) | (word != ZERO) << 1 | np.int64(word >> LAST) << 2)
 
 
@@ -327,6 +348,8 @@ def _tile_at(t: Tiles, x: int, y: int) -> int:
         info[tile, AROUND + direction] = neighbour
         if neighbour:
             info[neighbour, AROUND + 8 - direction] = tile
+            info[neighbour, HAS] |= 1 << 8 - direction
+            info[tile, HAS] |= 1 << direction
     info[tile, DUE] = info[tile, DUE + 1] = 1
     columns = ALL if _overlaps_world(board, x, y) else ZERO
     if x == board[LEFT] >> 6:
@@ -382,8 +405,8 @@ def _light_outside(t: Tiles, x: int, y: int) -> bool:
     tile = _tile_at(t, x >> 6, y >> 6)
     if tile:
         _light(t, tile, x, y)
-        _wake(t.info, tile, 0)
-        _wake(t.info, tile, 1)
+        _wake(t.info, tile, 0, 0b111_111_111)
+        _wake(t.info, tile, 1, 0b111_111_111)
     return tile != 0
 
 

@@ -115,20 +115,18 @@ def _ending(setup: Setup, board: Board, last: Cells) -> Ending:
 def _period(setup: Setup, board: Board, last: Cells) -> int:
     """After how many further steps the last board recurs, if it can have done so before; else 0.
 
-    Stepping on rules out nearly every period within a few steps, as counts or extents part ways.
+    Stepping on rules out nearly every period in a few steps, as counts or extents part ways.
     """
-    end, period, depth = board.step, 1, _EXTENT_EVERY + 1
-    while period := series_kernels.possible_period(board.log, end, period, depth):
-        ahead = board.step - end
-        if ahead == period:
-            if _recurrence(setup, last, board.cells()):
-                return period
-            period += 1
-        elif ahead < depth:
-            board.advance(end + min(period, 4 * ahead + 1), 0 if setup.world.finite else 1)
-        else:
-            board.advance(end + period)
-    return 0
+    end, probe = board.step, None
+    if period := series_kernels.possible_period(board.log, end, 1):
+        board.advance(end + _EXTENT_EVERY, 0 if setup.world.finite else 1)
+    while period and (period := series_kernels.possible_period(board.log, end, period)):
+        probe = probe or Board(replace(setup, cells=last))
+        probe.advance(period)
+        if _recurrence(setup, last, probe.cells()):
+            break
+        period += 1
+    return period
 
 
 def _recurrence(setup: Setup, early: Cells, late: Cells) -> tuple[int, int] | None:

@@ -27,14 +27,14 @@ def periodic_tail(backwards: Ints, evidence: int, matched: Ints) -> int:
 
 
 @kernel
-def possible_period(log: Ints, last: int, least: int, depth: int) -> int:
+def possible_period(log: Ints, last: int, least: int) -> int:
     """The least period from `least` on with which the board at step `last` may have recurred, or 0.
 
-    If it did, the log from `last` on repeats that of a period earlier; `depth` rows are compared.
+    If it did, the log from `last` on repeats that of a period earlier.
     The columns are the live count, the births that led to it, and the extent or 0.
     """
     for period in range(least, last + 1):
-        for step in range(last, min(len(log), last + depth)):
+        for step in range(last, len(log)):
             now, then = log[step], log[step - period]
             if now[0] != then[0] or (step > last and now[1] != then[1]):
                 break

@@ -61,7 +61,7 @@ HANOI_STATES = Table(
             "masks",
             pa.list_(pa.field("element", pa.int64(), nullable=False)),
             "A bit mask of discs for each peg; bit 0 is the smallest disc.",
-            encoding=_DELTA,
+            encoding="BYTE_STREAM_SPLIT",
         ),
     ),
 )
