@@ -6,7 +6,7 @@ whatever vector instructions the processor has.
 
 import operator
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from llvmlite import ir
@@ -19,6 +19,9 @@ from pipeline.base.arrays import Words
 ZERO = np.uint64(0)
 ONE = np.uint64(1)
 LANES = 8
+
+# numba would make a float of a signed plus an unsigned word, and compile anew for each literal.
+signed = cast(Callable[[Any], int], np.int64)
 
 Lanes = Any
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from itertools import chain, islice
+from itertools import chain, groupby, islice
 from operator import index
 
 from pipeline.base.errors import PipelineError, excerpt
@@ -28,6 +28,13 @@ def parse_numbers(given: Numbers, option: str, allowed: range, most: int) -> lis
     if not 1 <= len(numbers) <= most:
         raise PipelineError(f"{option} takes from 1 to {most:,} values")
     return sorted(set(numbers))
+
+
+def as_range(numbers: Iterable[int]) -> str:
+    """The way to type these numbers."""
+    stretches = groupby(enumerate(sorted(set(numbers))), lambda pair: pair[1] - pair[0])
+    listed = ([str(number) for _, number in pairs] for _, pairs in stretches)
+    return ",".join("..".join(each[:1] + each[1:][-1:]) for each in listed)
 
 
 def _parse_part(part: str, option: str) -> range:

@@ -100,7 +100,7 @@ def _read_parquet(files: list[Path], columns: Sequence[str] | None, name: str) -
 
 def _data_lines(text: str, name: str) -> pl.DataFrame:
     """The lines that are not blank or comments, with their numbers."""
-    lines = pl.Series("text", [text.replace("\xa0", " ")]).str.split("\n")[0].to_frame("text")
+    lines = pl.DataFrame({"text": pl.Series([text.replace("\xa0", " ")]).str.split("\n")[0]})
     require_memory(
         len(lines) * _BYTES_AN_ARC, f"{name}, with {len(lines):,} lines,", "measure a part of it"
     )

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from pipeline.base.arrays import Ints
 from pipeline.base.compiled import kernel
-from pipeline.base.instructions import lowest_bit
+from pipeline.base.instructions import lowest_bit, signed
 
 
 @kernel
@@ -23,9 +23,9 @@ def legal_moves(states: Ints, n: int, targets: Ints, ends: Ints, details: Ints, 
         rest, place, unmet, found = state, 1, (1 << pegs) - 1, 0
         for disc in range(n):
             peg = np.uint64(rest) % np.uint64(pegs)
-            rest = np.int64(np.uint64(rest) // np.uint64(pegs))
-            if unmet >> np.int64(peg) & 1:
-                unmet ^= 1 << np.int64(peg)
+            rest = signed(np.uint64(rest) // np.uint64(pegs))
+            if unmet >> signed(peg) & 1:
+                unmet ^= 1 << signed(peg)
                 tops[found, 0], tops[found, 1] = disc, peg
                 tops[found, 2], tops[found, 3] = place, targets[peg] & unmet
                 found += 1
@@ -83,7 +83,7 @@ def add_unseen(candidates: Ints, slots: Ints, fresh: Ints) -> int:
     last = len(slots) - 1
     count = 0
     for state in candidates:
-        slot = np.int64(np.uint64(state) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(28)) & last
+        slot = signed(np.uint64(state) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(28)) & last
         while slots[slot] != state and slots[slot] != -1:
             slot = (slot + 1) & last
         if slots[slot] == -1:

@@ -26,7 +26,7 @@ class Series(NamedTuple):
             return BEYOND
         return AGREES if ours == self.values[n - 1] else DIFFERS
 
-    def covers(self, variant: Variant, from_peg: int | None, to_peg: int | None) -> bool:
+    def covers(self, variant: Variant, from_peg: int | None, to_peg: int | None = None) -> bool:
         """Whether renaming pegs turns this series' question into that one."""
         renamings = self.variant.renamings_to(variant)
         for theirs, ours in ((self.from_peg, from_peg), (self.to_peg, to_peg)):

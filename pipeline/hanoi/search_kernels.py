@@ -6,7 +6,6 @@ front: found from another block during this level, and not yet counted.
 
 from typing import Any, NamedTuple
 
-import numpy as np
 from numpy import uint64 as u64
 
 from pipeline.base.arrays import Ints, Words
@@ -20,6 +19,7 @@ from pipeline.base.instructions import (
     load,
     lowest_bit,
     popcount,
+    signed,
     splat,
     union_of,
 )
@@ -109,7 +109,7 @@ def settle(space: Space, inside: Inside, start: int, stop: int, found: Words) ->
             words &= words - ONE
             front = space.bits[base + word + word] & space.bits[base + word + word + ONE]
             near = splat(0)
-            for move in range(np.int64(word) * own, (np.int64(word) + 1) * own, LANES):
+            for move in range(signed(word) * own, (signed(word) + 1) * own, LANES):
                 moving, turn = (
                     splat(front) & load(inside.own_masks, move),
                     load(inside.own_turns, move),
@@ -137,7 +137,7 @@ def settle(space: Space, inside: Inside, start: int, stop: int, found: Words) ->
 
 @helper
 def _rotated(word: Any, turn: Any) -> Any:
-    return word << (turn & u64(63)) | word >> (u64(-np.int64(turn)) & u64(63))
+    return word << (turn & u64(63)) | word >> (u64(-signed(turn)) & u64(63))
 
 
 @kernel
@@ -161,9 +161,9 @@ def narrow_levels(
     """Run levels while fewer than `wide` blocks are active; returns how many sizes are in `layers`."""
     done = work = 0
     while done < len(layers) and 0 < space.counters[ACTIVE] < wide and work < len(layers):
-        cross(space, between, np.int64(0), np.int64(space.counters[ACTIVE]))
-        work += np.int64(space.counters[ACTIVE])
-        layers[done] = settle(space, inside, np.int64(0), np.int64(space.counters[ACTIVE]), found)
+        cross(space, between, signed(0), signed(space.counters[ACTIVE]))
+        work += signed(space.counters[ACTIVE])
+        layers[done] = settle(space, inside, signed(0), signed(space.counters[ACTIVE]), found)
         end_level(space)
         done += 1
     return done

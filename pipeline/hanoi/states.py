@@ -50,7 +50,11 @@ def to_state(given: State, pegs: int, n: int) -> int:
     if isinstance(given, Iterable):
         masks = [index(mask) for mask in given]
         homes = [[peg for peg, mask in enumerate(masks) if mask >> disc & 1] for disc in range(n)]
-        if len(masks) != pegs or sum(masks) != 2**n - 1 or any(len(h) != 1 for h in homes):
+        if (
+            len(masks) != pegs
+            or any(mask >> n for mask in masks)
+            or any(len(h) != 1 for h in homes)
+        ):
             raise PipelineError(f"the masks {masks} do not put {n} discs on {pegs} pegs, each once")
         return int(sum(home[0] * pegs**disc for disc, home in enumerate(homes)))
     if not 0 <= index(given) < pegs**n:

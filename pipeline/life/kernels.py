@@ -10,7 +10,6 @@ Coordinates here are those of the tiles' own frame; `Board` translates.
 
 from typing import Any, NamedTuple
 
-import numpy as np
 from numpy import uint64 as u64
 
 from pipeline.base.arrays import Ints, Words
@@ -26,6 +25,7 @@ from pipeline.base.instructions import (
     lowest_bit,
     popcounts,
     preceding,
+    signed,
     splat,
     store,
     sum_of,
@@ -116,7 +116,7 @@ def _step_tile(t: Tiles, tile: Any, parity: int, conway: bool) -> tuple[int, int
     falling = splat(-1 if conway else t.board[FALLING])
     rising = splat(-1 if conway else t.board[RISING])
     here, south = _three(info, tile, HERE, 1 - parity), _three(info, tile, SOUTH, 1 - parity)
-    out, inside = _start(np.int64(tile), parity), len(words) - 256 + 64 * info[tile, ROWS]
+    out, inside = _start(signed(tile), parity), len(words) - 256 + 64 * info[tile, ROWS]
     columns = splat(info[tile, COLUMNS])
     live = born = changed = occupied = splat(0)
     first, last = words[u64(out)], words[u64(out + 63)]
@@ -141,9 +141,9 @@ def _step_tile(t: Tiles, tile: Any, parity: int, conway: bool) -> tuple[int, int
         store(words, out + row, new)
         last_down = down
         cell, beside, down, up = ahead
-    _want_neighbours(t, np.int64(tile), parity, union_of(occupied))
+    _want_neighbours(t, signed(tile), parity, union_of(occupied))
     first, last = first ^ words[u64(out)], last ^ words[u64(out + 63)]
-    _wake(info, np.int64(tile), 1 - parity, _touched(first, union_of(changed), last))
+    _wake(info, signed(tile), 1 - parity, _touched(first, union_of(changed), last))
     counts = sum_of(live + (born << splat(32)))
     more_live = (counts & 0xFFFFFFFF) - info[tile, u64(LIVE + parity)]
     more_born = (counts >> 32) - info[tile, u64(BORN + parity)]
@@ -215,7 +215,7 @@ def advance(t: Tiles, log: Ints, until: int, every: int, budget: int) -> bool:
     while t.board[STEP] < until and budget > 0:
         if not begin_step(t):
             return False
-        more_live, more_born = step_tiles(t, np.int64(1), t.board[USED])
+        more_live, more_born = step_tiles(t, signed(1), t.board[USED])
         end_step(t, more_live, more_born, log, every)
         budget -= t.board[USED]
     return True
@@ -299,7 +299,7 @@ def _touched(first: Any, columns: Any, last: Any) -> int:
 
 @helper
 def _touched_in_row(word: Any) -> int:
-    return int(np.int64(word & ONE) | (word != ZERO) << 1 | np.int64(word >> LAST) << 2)
+    return int(signed(word & ONE) | (word != ZERO) << 1 | signed(word >> LAST) << 2)
 
 
 @helper
@@ -317,7 +317,7 @@ def _light(t: Tiles, tile: int, x: int, y: int) -> bool:
 def _slot(t: Tiles, x: int, y: int) -> int:
     """Where the hash table has, or would have, the tile at a place."""
     mixed = (u64(x) * u64(0x9E3779B97F4A7C15) + u64(y)) * u64(0xD1B54A32D192ED03)
-    slot = np.int64(mixed >> u64(32)) & (len(t.slots) - 1)
+    slot = signed(mixed >> u64(32)) & (len(t.slots) - 1)
     while t.slots[slot] and (t.info[t.slots[slot], X] != x or t.info[t.slots[slot], Y] != y):
         slot = (slot + 1) & (len(t.slots) - 1)
     return int(slot)
@@ -356,7 +356,7 @@ def _tile_at(t: Tiles, x: int, y: int) -> int:
         columns &= ALL << u64(board[LEFT] & 63)
     if x == (board[RIGHT] - 1) >> 6:
         columns &= ALL >> u64(-board[RIGHT] & 63)
-    info[tile, COLUMNS] = np.int64(columns)
+    info[tile, COLUMNS] = signed(columns)
     info[tile, ROWS] = (y == board[TOP] >> 6) + 2 * (y == (board[BOTTOM] - 1) >> 6)
     return tile
 

@@ -69,7 +69,7 @@ class World:
             return {}
         if self.kind == "S":
             return {TOP: Seam(LEFT), LEFT: Seam(TOP), BOTTOM: Seam(RIGHT), RIGHT: Seam(BOTTOM)}
-        seams = {}
+        seams: dict[int, Seam] = {}
         for near, far, length, across in ((TOP, BOTTOM, w, h), (LEFT, RIGHT, h, w)):
             marked = self.horizontal == (near == TOP)
             shift = self.shift if marked else 0

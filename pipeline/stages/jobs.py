@@ -6,15 +6,18 @@ retried, run twice or die at any point without harm to the tables.
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from queue import SimpleQueue
 from typing import TypeVar
 
 from pipeline.base import progress
 from pipeline.base.errors import PipelineError
 from pipeline.base.limits import Estimate, how_many_fit, require_disk, require_memory
 from pipeline.base.threads import Pool, cores, limit_cores
+from pipeline.stages.worker import Worker
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -39,17 +42,41 @@ class Runner:
 
     @contextmanager
     def running(
-        self, job: Callable[[Path, T], R], items: Iterable[T], staging: Path, memory_each: int
+        self,
+        job: Callable[[Path, T], R],
+        items: Iterable[T],
+        staging: Path,
+        memory_each: int,
+        processes: int = 0,
     ) -> Iterator[Iterator[R]]:
-        """The results of `job(staging, item)` as they finish. Leaving the block cancels the rest."""
+        """The results of `job(staging, item)` as they finish. Leaving the block cancels the rest.
+
+        Locally, jobs run on threads, or in up to `processes` processes if that is two or more.
+        """
         if self.scheduler:
             from pipeline.stages import cluster
 
             with cluster.connected(self.scheduler, staging) as workers:
                 yield workers.run(job, items, memory_each, self.jobs)
-        else:
-            with limit_cores(self.jobs), Pool(min(cores(), how_many_fit(memory_each))) as pool:
-                yield _as_finished(pool, lambda item: job(staging, item), items)
+            return
+        with limit_cores(self.jobs), ExitStack() as stack:
+            at_once = min(cores(), how_many_fit(memory_each))
+            if (children := min(at_once, processes)) < 2:
+                pool = stack.enter_context(Pool(at_once))
+                yield _as_finished(pool, partial(job, staging), items)
+                return
+            idle: SimpleQueue[Worker] = SimpleQueue()
+            for _ in range(children):
+                idle.put(stack.enter_context(closing(Worker(cores() // children))))
+
+            def in_child(item: T) -> R:
+                worker = idle.get()
+                try:
+                    return worker.call(partial(job, staging, item))
+                finally:
+                    idle.put(worker)
+
+            yield _as_finished(stack.enter_context(Pool(children)), in_child, items)
 
 
 def _as_finished(pool: Pool, function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
@@ -63,6 +90,6 @@ def _as_finished(pool: Pool, function: Callable[[T], R], items: Iterable[T]) -> 
                 yield finished.result()
 
     for item in items:
-        running.add(pool.submit(function, item))
         yield from drain(pool.size - 1)
+        running.add(pool.submit(function, item))
     yield from drain(0)

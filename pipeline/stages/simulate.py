@@ -24,7 +24,7 @@ from pipeline.store.tables import LIFE_CELLS, LIFE_RUNS, LIFE_STEPS
 
 MOST_STEPS = 10**12
 
-_RUNS_A_BATCH = 5000
+_RUNS_A_BATCH = range(1000, 5001)
 _STEPS_A_BATCH = 100_000_000
 _CELLS_A_BATCH = 10_000_000
 _WAY_OUT = "use --cells last, or fewer --steps or --seeds"
@@ -91,10 +91,12 @@ def simulate(
         return Simulated([], 0, errors, estimate)
     with store.writing(LIFE_RUNS, LIFE_STEPS, LIFE_CELLS) as staging:
         ledger = _Ledger(store, staging, force)
-        due = ledger.unfinished(_in_batches(starts, plan))
+        due = ledger.unfinished(_in_batches(starts, plan, len(sizes)))
+        # Thousands of small runs are mostly Python's work, which threads cannot share.
+        processes = len(sizes) // _RUNS_A_BATCH[0]
         with (
             progress.task("simulate", len(sizes)) as task,
-            runner.running(run_batch, due, staging, estimate.memory_bytes) as results,
+            runner.running(run_batch, due, staging, estimate.memory_bytes, processes) as results,
         ):
             for finished in results:
                 ledger.commit(finished)
@@ -127,11 +129,12 @@ def _estimate(plan: Batch, sizes: list[int]) -> Estimate:
     return Estimate(memory, 2 * rows + 50_000, rows)
 
 
-def _in_batches(starts: Iterable[Start], plan: Batch) -> Iterator[Batch]:
+def _in_batches(starts: Iterable[Start], plan: Batch, count: int) -> Iterator[Batch]:
     """Distinct runs, cut by what was asked for alone, so that a rerun cuts in the same places."""
     seen: set[str] = set()
     group: dict[str, Start] = {}
-    most, cells = max(16, min(_RUNS_A_BATCH, _STEPS_A_BATCH // (plan.steps + 1))), 0
+    most = min(max(-(-count // 8), _RUNS_A_BATCH[0]), _RUNS_A_BATCH[-1])
+    most, cells = max(16, min(most, _STEPS_A_BATCH // (plan.steps + 1))), 0
     for start in starts:
         run = start.setup.run_id(start.stem, plan.steps, plan.until_settled, start.seed)
         if run in seen:

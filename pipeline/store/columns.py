@@ -58,7 +58,7 @@ def list_rows(matrix: Ints, kind: pa.DataType) -> pa.Array:
 def to_numpy(array: pa.Array) -> Ints:
     """A view of an integer column that has no nulls."""
     values = np.frombuffer(array.buffers()[1], _NUMPY[array.type], array.offset + len(array))
-    return values[array.offset :]  # type: ignore[return-value]
+    return values[array.offset :]
 
 
 def _row_offsets(matrix: Any) -> pa.Buffer:

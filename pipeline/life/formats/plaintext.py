@@ -15,7 +15,8 @@ def recognises(text: str) -> bool:
 
 
 def parse(text: str, name: str) -> Pattern:
-    rows, heights = [], []
+    rows: list[str] = []
+    heights = []
     comments, top = 0, 1 + text[: len(text) - len(text.lstrip())].count("\n")
     for number, line in numbered(text):
         if line.lstrip().startswith("!"):

@@ -1,0 +1,135 @@
+"""`report`: what is stored, as a page and its Markdown twin."""
+
+import json
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import polars as pl
+
+from pipeline.base import progress
+from pipeline.base.errors import PipelineError
+from pipeline.base.limits import require_disk
+from pipeline.base.text import PathLike, display_name
+from pipeline.hanoi.variants import from_name
+from pipeline.report.document import Document
+from pipeline.report.folder import publish
+from pipeline.report.hanoi_part import HanoiData, add_hanoi
+from pipeline.report.life_part import Featured, add_life, to_feature
+from pipeline.stages import analyze_hanoi, analyze_life, batches
+from pipeline.stages.analyze import analyze
+from pipeline.stages.graphs import GraphKey
+from pipeline.store import frames
+from pipeline.store.folder import DEFAULT_DATA, Store
+from pipeline.store.ownership import refuse_if_owned
+from pipeline.store.tables import (
+    HANOI_LAYERS,
+    HANOI_METRICS,
+    HANOI_SEARCHES,
+    HANOI_TRANSFERS,
+    LIFE_RUNS,
+    LIFE_STEPS,
+    LIFE_SUMMARY,
+    TABLES,
+)
+
+_MOST_POINTS = 2000  # In one curve.
+_MOST_CSV_ROWS = 100_000  # For the tables that have a row for each step or layer.
+
+
+@dataclass(frozen=True)
+class Reported:
+    index: Path
+    graphs: int
+    searches: int
+    runs: int
+
+
+def report(*, out: PathLike = "reports/local", data: PathLike = DEFAULT_DATA) -> Reported:
+    """Write `index.html`, `README.md`, `metrics.json`, figures and CSV; analyze first if that is due."""
+    store, folder = Store(data), Path(out)
+    refuse_if_owned([folder], "choose another --out")
+    if folder.exists() and not folder.is_dir():
+        raise PipelineError(f"{display_name(out)} is a file; --out takes a folder")
+    if any(folder.resolve().is_relative_to((store.root / t.name).resolve()) for t in TABLES):
+        raise PipelineError(f"{display_name(out)} is inside a table; choose another --out")
+    while True:  # Another command may store more between the analysis and the next look.
+        with store.reading(), progress.task("drawing the report"):
+            due = {"hanoi": analyze_hanoi.due(store, False, False), "life": analyze_life.due(store)}
+            if not any(due.values()):
+                return _render(store, folder)
+        for part in filter(due.get, due):
+            analyze(only=part, data=data)
+
+
+def _render(store: Store, folder: Path) -> Reported:
+    metrics, transfers, searches, runs, summary = (
+        frames.load(store, table)
+        for table in (HANOI_METRICS, HANOI_TRANSFERS, HANOI_SEARCHES, LIFE_RUNS, LIFE_SUMMARY)
+    )
+    document = Document()
+    if len(metrics) or len(searches):
+        add_hanoi(document, HanoiData(metrics, transfers, searches, partial(_layers, store)))
+    if len(runs):
+        whole = runs.join(summary, on="run")
+        add_life(document, whole, _featured(store, to_feature(whole)))
+    stored = {HANOI_TRANSFERS: transfers, LIFE_RUNS: runs, LIFE_SUMMARY: summary}
+    for table in (HANOI_LAYERS, LIFE_STEPS):
+        if (
+            rows := frames.select(frames.scan(store, table), None, pl.len()).item()
+        ) <= _MOST_CSV_ROWS:
+            stored[table] = frames.load(store, table)
+        else:
+            document.left_out.append(f"{table.name} has {rows:,} rows and is not copied here.")
+    document.downloads |= {table.name: rows for table, rows in stored.items() if len(rows)}
+    document.left_out.append(
+        "States, edges and cells are not copied here; pipeline show TABLE --csv prints any table."
+    )
+    files = {
+        "metrics.json": _headline_numbers(metrics, runs.join(summary, on="run")),
+        **document.files(),
+    }
+    require_disk(sum(map(len, files.values())), folder, "the report", "choose another --out")
+    publish(files, folder)
+    return Reported(
+        folder / "index.html", len(metrics), len(store.names(HANOI_SEARCHES)), len(runs)
+    )
+
+
+def _layers(store: Store, variant: str, pegs: int, n: int, from_peg: int) -> pl.DataFrame:
+    """A search's layers; if they are very many, the widest of each stretch."""
+    layers = frames.scan(
+        store, HANOI_LAYERS, [f"{GraphKey(from_name(variant, pegs), n).name}-from{from_peg}"]
+    )
+    stretch = 1 + frames.select(layers, None, pl.len()).item() // _MOST_POINTS
+    widest = layers.group_by(pl.col("depth") // stretch * stretch).agg(pl.col("states").max())
+    return widest.sort("depth").collect(engine="streaming")
+
+
+def _featured(store: Store, chosen: pl.DataFrame) -> list[Featured]:
+    batch_of, found = batches.locate_runs(store), []
+    for row in chosen.to_dicts():
+        batch, stride = batch_of[row["run"]], 1 + row["steps"] // _MOST_POINTS
+        sampled = (pl.col("step") % stride == 0) | pl.col("step").is_in(
+            [row["steps"], row["peak_step"]]
+        )
+        steps = frames.load(store, LIFE_STEPS, (pl.col("run") == row["run"]) & sampled, [batch])
+        found.append(Featured(row, batches.stored_setup(store, batch, row), steps))
+    return found
+
+
+def _headline_numbers(metrics: pl.DataFrame, runs: pl.DataFrame) -> bytes:
+    """For `dvc metrics`: each named variant's diameter at its largest size, and the final counts."""
+    named = metrics.filter(
+        ~pl.col("variant").str.starts_with("moves-"),
+        pl.col("n") == pl.col("n").max().over("variant", "pegs"),
+    )
+    numbers = {
+        "graphs": len(metrics),
+        "runs": len(runs),
+        "diameter": {
+            f"{r['variant']}-p{r['pegs']}-n{r['n']}": r["diameter"] for r in named.to_dicts()
+        },
+        "final": dict(to_feature(runs).select("run", "final").rows()),
+    }
+    return (json.dumps(numbers, indent=2, sort_keys=True) + "\n").encode()

@@ -1,0 +1,40 @@
+"""`python crash_points.py FOLDER WORD…` runs a command again and again on copies of FOLDER.
+
+Copy number k is killed with SIGKILL just before its k-th rename, deletion or opening for writing.
+The last copy's command ran to its end. Forking spares each the time to start.
+"""
+
+import os
+import shutil
+import signal
+import sys
+from itertools import count
+
+from pipeline import cli
+
+
+def die_at(point):
+    changes = count(1)
+
+    def hook(event, details):
+        changing = event in ("os.rename", "os.remove") or (
+            event == "open" and details[1] in ("w", "r+")
+        )
+        if changing and next(changes) == point:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    sys.addaudithook(hook)
+
+
+def main(folder, *words):
+    __import__(f"pipeline.stages.{words[0]}")
+    for point in count(1):
+        copy = shutil.copytree(folder, f"killed-{point:03}")
+        if not os.fork():
+            die_at(point)
+            os._exit(cli.run([*words, "--data", copy]))
+        if os.waitstatus_to_exitcode(os.wait()[1]) != -signal.SIGKILL:
+            return
+
+
+main(*sys.argv[1:])

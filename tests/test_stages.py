@@ -1,0 +1,273 @@
+import csv
+import io
+import os
+import shutil
+from pathlib import Path
+
+import polars as pl
+import pyarrow.parquet as pq
+import pytest
+from conftest import PATTERNS, SMALL_GRID, assert_refused, contents, saved, spawn
+from twins import as_set
+
+import pipeline
+from pipeline.life.formats import read_pattern
+from pipeline.life.setup import Options, set_up
+from pipeline.store.tables import TABLES
+
+LIFE = ("life_runs", "life_steps", "life_cells", "life_summary")
+
+
+def test_the_main_job(cli):
+    assert [cli(line).code for line in ("generate --n 1..10", "analyze", "report")] == [0, 0, 0]
+    rows = cli("show hanoi_metrics --json --where", "n = 10").json["rows"]
+    columns = (
+        "variant",
+        "directed",
+        "strong_components",
+        "is_path",
+        "nodes",
+        "diameter",
+        "radius_computed",
+    )
+    assert [tuple(row[name] for name in columns) for row in rows] == [
+        ("classic", False, 1, False, 59_049, 1023, False),
+        ("cyclic", True, 1, False, 59_049, 24_959, False),
+        ("linear", False, 1, True, 59_049, 59_048, False),
+    ]
+    state = pipeline.read("hanoi_states", where="n = 3 and state = 9").rows()
+    assert state == [(3, 3, 9, "211", [3, 4, 0])]
+
+
+def test_finished_work_is_skipped_and_force_drops_what_was_derived():
+    pipeline.generate("1..2", variant="classic,cyclic")
+    pipeline.analyze()
+    before = contents("data")
+    assert pipeline.generate("1..2", variant="cyclic").written == pipeline.analyze().graphs == []
+    pipeline.generate(2, variant="cyclic", force=True)
+    assert len(pipeline.read("hanoi_metrics")) == 3
+    assert pipeline.analyze().graphs == ["cyclic-p3-n02"]
+    assert contents("data") == before
+
+
+def test_analyze_adds_what_is_asked_and_keeps_what_it_has():
+    pipeline.generate(3, variant="classic")
+    for options, expected in (
+        ({"diameter": False}, (None, None, False, False)),
+        ({"diameter": False, "radius": True}, (None, 6, False, True)),
+        ({}, (7, 6, True, True)),
+        ({"diameter": False}, (7, 6, True, True)),
+    ):
+        pipeline.analyze(**options)
+        assert (
+            pipeline.read("hanoi_metrics")
+            .select("diameter", "radius", "diameter_computed", "radius_computed")
+            .row(0)
+            == expected
+        )
+
+
+def test_analyze_measures_the_stored_edges_and_not_the_rules():
+    pipeline.generate(3, variant="classic,linear")
+    edges = Path("data/local/hanoi_edges")
+    shutil.copy(edges / "linear-p3-n03.parquet", edges / "classic-p3-n03.parquet")
+    pipeline.analyze()
+    assert pipeline.read("hanoi_metrics")["diameter"].to_list() == [26, 26]
+
+
+def test_analyze_recounts_the_kept_boards(cli):
+    pipeline.simulate(saved("grid.txt", SMALL_GRID), steps=4)
+    [path] = Path("data/local/life_cells").iterdir()
+    pq.write_table(pq.read_table(path)[:-1], path)
+    assert_refused(cli("analyze"), "3 cells", "step 4")
+
+
+def test_a_run_as_rows(cli):
+    assert (
+        " 17 live at step 5"
+        in cli("simulate --steps 5 --stuck corners", saved("grid.txt", SMALL_GRID)).out
+    )
+    pipeline.analyze()
+    assert pipeline.read("life_runs").row(0)[1:11] == (
+        "grid.txt",
+        "B3/S23",
+        "box",
+        6,
+        6,
+        "corners",
+        5,
+        None,
+        None,
+        "all",
+    )
+    assert pipeline.read("life_steps").row(0)[1:] == (0, 17, None, None)
+    assert pipeline.read("life_cells").row(1)[1:] == (0, 0, 1)
+    assert pipeline.read("life_summary").row(0)[1:] == (17, 17, 18, 1, None, None)
+
+
+def test_run_ids_and_soups_are_the_same_in_every_release():
+    assert pipeline.simulate(PATTERNS / "glider.lif", steps=40).runs[0].run == "glider-747a8273f7d6"
+    [soup] = pipeline.simulate(soup="16x16", seeds=10_000).runs
+    assert (soup.run, soup.final) == ("soup-5aed5e83acb8", 142)
+
+
+def test_a_run_id_depends_on_the_run_alone():
+    def named(path=saved("a/Grid 1.txt", SMALL_GRID), **options):  # noqa: B008
+        return pipeline.simulate(path, **options).runs[0].run
+
+    copy = saved("b/Grid 1.txt", SMALL_GRID.encode("utf-16"))
+    assert {named(copy), named(cells="none"), named(rule="23/3", topology="box", size="6x6")} == {
+        named()
+    }
+    others = [
+        {"steps": 9},
+        {"rule": "B36/S23"},
+        {"topology": "torus"},
+        {"stuck": "1,0"},
+        {"until_settled": True},
+        {},
+    ]
+    assert len({named(**options) for options in others}) == len(others)
+    assert named(stuck="corners") == named(stuck=[(0, 0), "5,5", "0,5 5,0"])
+
+
+@pytest.mark.parametrize(
+    ("cells", "kept"),
+    [("all", [*range(8)]), ("last", [0, 7]), ("none", [0]), ("every:3", [0, 3, 6, 7])],
+)
+def test_kept_steps_and_export_of_any_step(cells, kept):
+    pipeline.simulate(soup="9x7", topology="torus", rule="B36/S23", steps=7, data="whole")
+    pipeline.simulate(soup="9x7", topology="torus", rule="B36/S23", steps=7, cells=cells)
+    assert pipeline.analyze().runs == 1
+    assert pipeline.read("life_cells")["step"].unique().sort().to_list() == kept
+    expected = set(pipeline.read("life_cells", "whole", where="step = 5").select("x", "y").rows())
+    for kind in ("rle", "cells", "txt"):
+        pattern = read_pattern(pipeline.export(f"out.{kind}", run="soup", step=5))
+        assert as_set(set_up(pattern, Options()).cells) == expected
+    assert "rule = B36/S23:T9,7" in Path("out.rle").read_text()
+
+
+def test_auto_says_when_it_keeps_fewer(cli):
+    assert "first and last" not in cli("simulate", PATTERNS / "lights.txt").err
+    assert "first and last" in cli("simulate --soup 400x400").err
+    assert pipeline.read("life_runs")["cells"].to_list() == ["all", "last"]
+
+
+def test_overlapping_batches_store_each_run_once():
+    soups = {"soup": "8x8", "steps": 20}
+    pipeline.simulate(seeds="1..20", **soups)
+    pipeline.analyze()
+    assert pipeline.simulate(seeds="11..30", **soups).skipped == 10
+    assert pipeline.simulate(seeds="18..22", cells="none", **soups).skipped == 0
+    assert len(pipeline.read("life_summary")) == 17
+    pipeline.simulate(seeds="1..17,23..30", data="once", **soups)
+    pipeline.simulate(seeds="18..22", cells="none", data="once", **soups)
+    for data in ("data/local", "once"):
+        pipeline.analyze(data=data)
+        assert pipeline.verify(data=data).problems == []
+    assert all(pipeline.read(table).equals(pipeline.read(table, "once")) for table in LIFE)
+
+
+def test_a_bad_file_is_named_and_the_rest_are_stored(cli):
+    shutil.copytree(PATTERNS, "in/deeper")
+    saved("in/bad.rle", "x = 1, y = 1\no?!")
+    saved("in/README.txt", "Some patterns.")
+    result = cli("simulate in in/deeper/glider.lif missing.rle")
+    assert result.code == 2
+    assert [line.split(":")[1] for line in result.err.splitlines() if "error" in line] == [
+        " in/bad.rle, line 2, column 2",
+        " missing.rle",
+    ]
+    assert len(pipeline.read("life_runs")) == len(result.out.splitlines()) == 6
+    assert len(list(Path("data/local/life_runs").iterdir())) == 1
+
+
+def test_standard_input():
+    assert spawn("simulate - --steps 4", input=SMALL_GRID).out.split()[:2][1] == "4"
+
+
+def test_remove_takes_derived_rows_and_nothing_else(cli):
+    for data, seeds, variant in (
+        ("data/local", "1..3", "classic,cyclic"),
+        ("less", "1,3", "classic"),
+    ):
+        pipeline.generate("1..2", variant=variant, data=data)
+        runs = pipeline.simulate(soup="6x6", seeds=seeds, data=data).runs
+        pipeline.analyze(data=data)
+    [doomed] = set(pipeline.read("life_runs")["run"]) - {run.run for run in runs}
+    assert_refused(cli("remove soup-"), "3 runs")
+    assert_refused(cli("remove nothing"), "nothing matches")
+    assert (
+        cli("remove * --dry-run").code
+        == cli("remove cyclic").code
+        == cli("remove", doomed[:11]).code
+        == 0
+    )
+    assert contents("data/local") == contents("less")
+    cli("remove *")
+    assert set(contents("data/local")) == {f"{table.name}/empty.parquet" for table in TABLES}
+
+
+def test_show_streams_a_large_table(cli):
+    pipeline.generate(12, variant="classic")
+    assert len(cli("show hanoi_edges").out.splitlines()) == 201
+    assert cli("show hanoi_edges --csv --where", "disc = 12").out.count("\n") == 7
+    assert cli("show hanoi_edges --json --limit 2").json["rows"][1]["dst"] == 2
+
+
+def test_users_text_stays_text(cli):
+    names = ["=1+1.rle", "<b>$_$[v2].rle", "\x1b[31mred.rle", os.fsdecode(b"caf\xe9.rle")]
+    assert cli("simulate", *(saved(name, "3o!") for name in names)).code == 0
+    shown = cli("show life_runs").out
+    assert "<b>$_$[v2].rle" in shown and "\\x1b[31mred" in shown and "\x1b" not in shown
+    sources = {
+        row["source"] for row in csv.DictReader(io.StringIO(cli("show life_runs --csv").out))
+    }
+    assert {"'=1+1.rle", "<b>$_$[v2].rle", "caf\ufffd.rle"} < sources
+    assert pipeline.read("life_runs").filter(pl.col("source") == "=1+1.rle").height == 1
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("generate --n 0", "from 1 to 64"),
+        ("generate --n 5..3", "backwards"),
+        ("generate --n x", "cannot read"),
+        ("generate --n 2 --pegs 10", "--pegs"),
+        ("generate --n 2 --variant spiral", "no variant"),
+        ("generate --n 2 --variant star --moves 12", "not both"),
+        ("generate --n 2 --pegs 6 --variant all", "up to 5"),
+        ("generate --n 2 --jobs 0", "--jobs"),
+        ("generate --n 2 --data glider.lif", "is a file"),
+        ("search --n 2 --from 4", "--from"),
+        ("solve --n 3 --to 12", "no placement"),
+        ("solve --n 3 --from 4", "no peg"),
+        ("solve --n 3 --variant all", "give one"),
+        ("simulate", "either"),
+        ("simulate glider.lif --soup 4x4", "either"),
+        ("simulate glider.lif --seeds 1", "--soup"),
+        ("simulate glider.lif --steps -1", "--steps"),
+        ("simulate glider.lif --stuck corners", "no corners"),
+        ("simulate glider.lif --size 9x9 --stuck 9,0", "outside"),
+        ("simulate glider.lif --size 2x2", "does not fit"),
+        ("simulate glider.lif --topology plane --size 9x9", "--size"),
+        ("simulate glider.lif --cells every:0", "--cells"),
+        ("simulate --soup 0x4", "--soup"),
+        ("simulate --soup 4x4 --density nan", "--density"),
+        ("simulate --soup 4x4 --rule B0/S", "B0"),
+        ("analyze --only chess", "--only"),
+        ("show states", "no table"),
+        ("show life_runs --where nonsense", "nonsense"),
+        ("show life_runs --where (", "condition"),
+        ("export --out a.svg", "--n"),
+        ("export --n 2 --out a.rle", ".graphml"),
+        ("export --n 6 --labels masks --out a.svg", "--labels none"),
+        ("export --run glider --out a.rle", "no run"),
+        ("measure absent.csv", "absent.csv"),
+        ("verify", "no data folder"),
+    ],
+)
+def test_bad_options_get_one_message_and_leave_nothing(cli, line, words):
+    shutil.copy(PATTERNS / "glider.lif", ".")
+    assert_refused(cli(line), words)
+    assert list(contents(".")) == ["glider.lif"]

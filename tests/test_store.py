@@ -1,0 +1,157 @@
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import duckdb
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from conftest import PATTERNS, ROOT, assert_refused, contents, saved
+
+import pipeline
+from pipeline.store import writer
+from pipeline.store.schema import VERSION_KEY
+from pipeline.store.tables import HANOI_LAYERS, TABLES
+
+FORMAT_1 = ROOT / "tests" / "fixtures" / "format-1"
+
+
+def fill(data, **options):
+    """What the format-1 fixture was made with."""
+    pipeline.generate(2, variant="cyclic", data=data, **options)
+    pipeline.search(2, pegs=4, count=True, data=data, **options)
+    pipeline.simulate(PATTERNS / "glider.lif", steps=4, data=data, **options)
+    pipeline.simulate(
+        soup="5x4", seeds="1..2", steps=3, topology="box", stuck="corners", data=data, **options
+    )
+    pipeline.analyze(radius=True, data=data, **options)
+
+
+@pytest.mark.parametrize("filled", [True, False])
+def test_all_readers_see_the_same_rows(filled):
+    if filled:
+        fill("data")
+        pipeline.generate("1..6", pegs=4, moves="12,23", data="data")
+    else:
+        Path("data").mkdir()
+    pipeline.analyze(data="data")
+    for table in TABLES:
+        folder, ours = f"data/{table.name}", pipeline.read(table.name, "data")
+        assert ours.is_empty() != filled
+        assert pq.read_table(folder).schema.equals(table.schema, check_metadata=False)
+        others = [
+            pl.DataFrame(pq.read_table(folder)),
+            pl.read_parquet(folder),
+            duckdb.sql(f"from '{folder}/*.parquet'").pl(),
+            pl.DataFrame(pa.Table.from_pandas(pd.read_parquet(folder), table.schema)),
+        ]
+        for other in others:
+            assert other.schema == ours.schema
+            assert other.sort(table.key_names).equals(ours)
+
+
+def test_reading_nothing_gives_a_typed_frame_and_makes_no_folder():
+    assert pipeline.read("life_steps", "absent").schema["live"] == pl.Int64
+    assert not Path("absent").exists()
+
+
+def test_files_describe_themselves():
+    fill("data")
+    for path in Path("data").glob("*/*.parquet"):
+        schema = pq.read_schema(path)
+        assert schema.metadata[VERSION_KEY.encode()] == b"1"
+        assert all(field.metadata[b"description"] for field in schema)
+
+
+def test_bytes_do_not_depend_on_threads():
+    for jobs in (1, 4):
+        fill(f"data{jobs}", jobs=jobs)
+        pipeline.generate(9, data=f"data{jobs}", jobs=jobs)
+        pipeline.simulate(soup="8x8", seeds="1..2100", steps=10, data=f"data{jobs}", jobs=jobs)
+        pipeline.analyze(data=f"data{jobs}", jobs=jobs)
+    assert contents("data1") == contents("data4")
+
+
+def test_bytes_do_not_depend_on_how_rows_are_cut(tmp_path):
+    key, rows = {"variant": "star", "pegs": 3, "n": 1, "from_peg": 1}, np.arange(1_200_000)
+
+    def written(pieces):
+        parts = ({"depth": part, "states": part % 7} for part in np.array_split(rows, pieces))
+        return writer.write(tmp_path, HANOI_LAYERS, "name", parts, key).path.read_bytes()
+
+    assert written(1) == written(37)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [{"depth": [1]}, {"depth": [None], "states": [1]}, {"depth": np.array([0.5]), "states": [1]}],
+)
+def test_the_write_check_follows_the_declaration(tmp_path, rows):
+    key = {"variant": "star", "pegs": 3, "n": 1, "from_peg": 1}
+    with pytest.raises(TypeError):
+        writer.write(tmp_path, HANOI_LAYERS, "name", [rows], key)
+
+
+@pytest.mark.parametrize("folder", ["d[1]", "run:1", "n=3", "a b*"])
+def test_odd_folder_names(folder):
+    fill(folder)
+    assert len(pipeline.read("hanoi_edges", folder)) == 12
+    assert pipeline.verify(data=folder).problems == []
+
+
+def test_a_folder_of_format_1_opens_whole():
+    """Every release must pass this with the fixture as it is."""
+    shutil.copytree(FORMAT_1, "old")
+    fill("new")
+    assert pipeline.verify(data="old").problems == []
+    for table in TABLES:
+        old = pipeline.read(table.name, "old")
+        assert len(old) and old.equals(pipeline.read(table.name, "new"))
+    assert pipeline.report(data="old").runs == 3
+    assert "3o" in pipeline.export("glider.rle", run="glider", data="old").read_text()
+
+
+@pytest.mark.parametrize(
+    "line", ["show", "generate --n 1", "analyze", "verify", "report", "remove *"]
+)
+def test_a_newer_format_is_refused(cli, line):
+    fill("data/local")
+    path = Path("data/local/hanoi_edges/cyclic-p3-n02.parquet")
+    pq.write_table(pq.read_table(path).replace_schema_metadata({VERSION_KEY: "2"}), path)
+    before = contents("data")
+    assert_refused(cli(line), "format version 2", "upgrade")
+    assert contents("data") == before
+
+
+def test_commands_by_hand_keep_out_of_what_dvc_owns(cli, monkeypatch):
+    shutil.copy(ROOT / "dvc.yaml", ".")
+    for line in (
+        "generate --n 1 --data data/study",
+        "report --out reports/study",
+        "export --n 1 --out reports/study/a.dot",
+    ):
+        assert_refused(cli(line), "dvc repro")
+    assert not Path("data").exists()
+    monkeypatch.setenv("DVC_STAGE", "generate")
+    assert cli("generate --n 1 --data data/study").code == 0
+
+
+def test_a_journal_cannot_reach_outside_its_folder(cli):
+    saved("data/local/.tmp/journal.json", '[["../../mine", null]]')
+    mine = saved("mine", "precious")
+    assert_refused(cli("show"), "outside")
+    assert mine.exists()
+
+
+def test_small_commands_import_no_heavy_library():
+    probe = "import sys; from pipeline import cli; cli.run(sys.argv[1:]); print(*sys.modules)"
+    for words, heavy in (
+        (["--help"], {"numpy", "rich"}),
+        (["simulate", PATTERNS / "lights.txt"], {"pandas", "polars", "matplotlib"}),
+    ):
+        loaded = subprocess.check_output([sys.executable, "-c", probe, *words], text=True)
+        assert not heavy & set(loaded.split())

@@ -1,0 +1,137 @@
+"""Plain versions of the fast paths, short enough to check by eye."""
+
+from collections import Counter
+from itertools import permutations, product
+
+import igraph
+import numpy as np
+
+from pipeline.hanoi.variants import Variant
+from pipeline.life.cells import from_points
+from pipeline.life.rules import Rule
+from pipeline.life.setup import Setup
+from pipeline.life.worlds import parse_world
+
+# Hanoi
+
+
+def all_masks(pegs, n):
+    """Each state's masks, in order of id."""
+    for homes in product(range(pegs), repeat=n):
+        yield tuple(
+            sum(1 << disc for disc, home in enumerate(reversed(homes)) if home == peg)
+            for peg in range(pegs)
+        )
+
+
+def plain_edges(variant, n):
+    ids = {masks: state for state, masks in enumerate(all_masks(variant.pegs, n))}
+    edges = []
+    for masks, (a, b) in product(ids, variant.moves):
+        top, under = (mask & -mask for mask in (masks[a - 1], masks[b - 1]))
+        if top and (not under or top < under):
+            after = tuple(mask ^ top * (peg in (a, b)) for peg, mask in enumerate(masks, 1))
+            edges.append((ids[masks], ids[after], top.bit_length(), a, b))
+    return sorted(edges)
+
+
+def hanoi_igraph(variant, n):
+    arcs = [edge[:2] for edge in plain_edges(variant, n)]
+    return igraph.Graph(variant.pegs**n, arcs, directed=True)
+
+
+def random_variant(draw, pegs):
+    pairs = list(permutations(range(1, pegs + 1), 2))
+    moves = set(draw.sample(pairs, draw.randint(1, len(pairs))))
+    if draw.random() < 0.3:
+        moves |= {(b, a) for a, b in moves}
+    return Variant(pegs, frozenset(moves))
+
+
+def count_shortest_paths(graph, source):
+    """For each node of an igraph graph, in Python's integers."""
+    [distance], ways = graph.distances(source), Counter({source: 1})
+    for node in sorted(range(graph.vcount()), key=distance.__getitem__):
+        for target in graph.successors(node):
+            if distance[target] == distance[node] + 1:
+                ways[target] += ways[node]
+    return ways
+
+
+# Life
+
+_AROUND = {
+    "": [(dx, dy) for dx in (-1, 0, 1) for dy in (-1, 0, 1) if dx or dy],
+    "V": [(0, -1), (-1, 0), (1, 0), (0, 1)],
+    "H": [(0, -1), (-1, 0), (1, 0), (0, 1), (-1, -1), (1, 1)],
+}
+
+
+def reads(world, x, y):
+    """The cell that a place inside or just outside the world stands for, after Golly's help."""
+    w, h, s = world.width, world.height, world.shift
+    off_x, off_y = w and not 0 <= x < w, h and not 0 <= y < h
+    if not (off_x or off_y) or world.kind == "P":
+        return x, y
+    if world.kind in "CS" and off_x and off_y:
+        return min(max(x, 0), w - 1), min(max(y, 0), h - 1)
+    if world.kind == "S":
+        return (min(max(y, 0), w - 1), x) if off_y else (y, min(max(x, 0), w - 1))
+    if off_y and (world.horizontal or world.kind == "C"):
+        x = x + (s if y > 0 else -s) if world.kind == "T" else w - 1 - s - x
+    elif off_x and (not world.horizontal or world.kind == "C"):
+        y = y + (s if x > 0 else -s) if world.kind == "T" else h - 1 - s - y
+    return x % w if w else x, y % h if h else y
+
+
+def plain_step(live, setup):
+    rule, world = setup.rule, setup.world
+    if world.finite:
+        places = product(range(world.width), range(world.height))
+    else:
+        near = {reads(world, x + dx, y + dy) for x, y in live for dx, dy in _AROUND[""]} | live
+        sides = (world.width, world.height)
+        places = (
+            p for p in near if all(not s or 0 <= v < s for v, s in zip(p, sides, strict=True))
+        )
+
+    def lives(x, y):
+        count = sum(reads(world, x + dx, y + dy) in live for dx, dy in _AROUND[rule.neighbourhood])
+        return count in (rule.survival if (x, y) in live else rule.birth)
+
+    return {place for place in places if lives(*place)} | set(setup.stuck)
+
+
+def plain_boards(setup, steps):
+    boards = [as_set(setup.cells)]
+    for _ in range(steps):
+        boards.append(plain_step(boards[-1], setup))
+    return boards
+
+
+def as_set(cells):
+    return set(map(tuple, cells.tolist()))
+
+
+def random_world(draw, sides):
+    w, h, shift = draw.choice(sides), draw.choice(sides), draw.choice([-3, -1, 1, 2, 5])
+    suffixes = [
+        *("P0,0", f"P{w},{h}", f"P0,{h}", f"P{w},0", f"T{w},{h}", f"T0,{h}", f"T{w},0"),
+        *(f"T{w}{shift:+},{h}", f"T{w},{h}{shift:+}", f"C{w},{h}", f"S{w}"),
+        *(f"K{w}*,{h}", f"K{w},{h}*", f"K{w}*+1,{h}", f"K{w},{h}*+1"),
+    ]
+    return parse_world(draw.choice(suffixes))
+
+
+def random_setup(draw, sides, b0=False, stuck=False):
+    world, neighbourhood = random_world(draw, sides), draw.choice(["", "", "V", "H"])
+    counts = range(len(_AROUND[neighbourhood]) + 1)
+    birth, survival = ({c for c in counts if draw.random() < 0.35} for _ in range(2))
+    if not (b0 and world.finite):
+        birth.discard(0)
+    rule = Rule(frozenset(birth), frozenset(survival), neighbourhood)
+    places = list(product(range(world.width or 12), range(world.height or 12)))
+    held = tuple(sorted(draw.sample(places, min(len(places), draw.choice([0, 0, 1, 3]) * stuck))))
+    density = draw.choice([0.05, 0.3, 0.5])
+    cells = from_points(np.array([p for p in places if draw.random() < density] + list(held)))
+    return Setup(cells, rule if draw.random() < 0.6 else Setup.rule, world, held)
