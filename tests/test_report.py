@@ -79,7 +79,7 @@ def test_life_only():
     pipeline.simulate(grid, steps=5, stuck="corners")
     pipeline.simulate(soup="3x3", steps=0)
     page = rendered()
-    assert "grid.txt has 4 live cells at step 5. It stands still from step 3." in page
+    assert "grid.txt has 4 live cells at step 5. It stands still from step 4." in page
     assert "4 at step 5 (plain) and 17 at step 5 (stuck corners)" in page
     assert "Tower of Hanoi" not in page
 

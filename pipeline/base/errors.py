@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 
 class PipelineError(ValueError):
-    """Bad input or a refused size. The message names the cause and, if there is one, the way out."""
+    """Bad input or a refused size. The message names the cause and any way out."""
 
 
 @contextmanager

@@ -32,6 +32,10 @@ if TYPE_CHECKING:
 
 MOST_MOVES_PRINTED = 10_000_000
 _VARIANTS = "A list of classic, linear, cyclic, star; or all."
+_SEARCH_COLUMNS = (
+    *("variant", "pegs", "n", "from_peg", "to_peg"),
+    *("length", "eccentricity", "reached"),
+)
 
 
 def generate(
@@ -110,17 +114,7 @@ def search(
     elif dry_run:
         output.estimate(result.estimate)
     else:
-        columns = [
-            "variant",
-            "pegs",
-            "n",
-            "from_peg",
-            "to_peg",
-            "length",
-            "eccentricity",
-            "reached",
-        ]
-        output.table(result.searches, columns + ["optimal_solutions"] * count)
+        output.table(result.searches, _SEARCH_COLUMNS + ("optimal_solutions",) * count)
 
 
 def measure(

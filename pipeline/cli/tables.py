@@ -28,6 +28,7 @@ from pipeline.cli.options import (
 if TYPE_CHECKING:
     import polars as pl
 
+_DEFAULT_OUT = Path("reports/local")
 _ROWS_SHOWN = 200
 _NOTHING = "Nothing is stored in {}. Try `pipeline generate --n 1..10` or `pipeline simulate FILE`."
 
@@ -72,9 +73,7 @@ def analyze(
 
 
 def report(
-    out: Annotated[Path, Option(metavar="DIR", help="The report's folder.")] = Path(
-        "reports/local"
-    ),
+    out: Annotated[Path, Option(metavar="DIR", help="The report's folder.")] = _DEFAULT_OUT,
     data: Data = DEFAULT_DATA,
     json: Json = False,
 ) -> None:
@@ -178,7 +177,8 @@ def export(
         Path,
         Option(
             metavar="FILE",
-            help="A graph as .graphml .gexf .dot .csv .svg .png; a run as .rle .cells .txt .png .gif.",
+            help="A graph as .graphml .gexf .dot .csv .svg .png; "
+            "a run as .rle .cells .txt .png .gif.",
         ),
     ],
     n: Annotated[int | None, Option("--n", metavar="N", help="The graph of so many discs.")] = None,

@@ -185,7 +185,7 @@ class Eccentricities:
         self._close([])
 
     def _sweep_bundles(self) -> None:
-        """Settle many open nodes outright: those with most arcs, since each bounds its neighbours."""
+        """Settle many open nodes outright: those with most arcs, as each bounds its neighbours."""
         side, reverse = self._starts, self._ends.graph
         leaders = side.open[self._orbit[side.open] == side.open]
         degrees = reverse.offsets[leaders + 1] - reverse.offsets[leaders]

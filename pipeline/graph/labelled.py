@@ -28,7 +28,7 @@ class Labelled:
 def from_object(
     graph: Any, columns: Sequence[str] | None = None, name: str = "the frame"
 ) -> Labelled:
-    """From a networkx or igraph graph, a polars, pandas or Arrow frame of arcs, or a list of pairs."""
+    """From a networkx or igraph graph, a polars, pandas or Arrow frame, or a list of pairs."""
     if hasattr(graph, "get_edgelist"):
         names = graph.vs["name"] if "name" in graph.vs.attributes() else range(graph.vcount())
         return _from_pairs(names, graph.get_edgelist(), not graph.is_directed())

@@ -158,7 +158,7 @@ def end_level(space: Space) -> None:
 def narrow_levels(
     space: Space, inside: Inside, between: Between, wide: int, layers: Ints, found: Words
 ) -> int:
-    """Run levels while fewer than `wide` blocks are active; returns how many sizes are in `layers`."""
+    """Run levels while fewer than `wide` blocks are active; returns how many `layers` it filled."""
     done = work = 0
     while done < len(layers) and 0 < space.counters[ACTIVE] < wide and work < len(layers):
         cross(space, between, signed(0), signed(space.counters[ACTIVE]))

@@ -17,7 +17,7 @@ class Puzzle:
 
     @classmethod
     def parse(cls, variant: Variant, n: int, start: int | str, goal: int | str | None) -> "Puzzle":
-        """One digit is the tower on that peg, more are a placement. The goal defaults to the last peg."""
+        """One digit is the tower on that peg, more are a placement. No goal means the last peg."""
         check_discs(n)
         ends = [str(end).strip() for end in (start, variant.pegs if goal is None else goal)]
         for end in ends:

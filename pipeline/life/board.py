@@ -24,7 +24,7 @@ _INFINITY = 2 * FARTHEST
 
 
 class Board:
-    """The cells of a setup at `step`. `log` has a row for each step so far (see `kernels.LOG_*`)."""
+    """The cells of a setup at `step`. `log` has a row of `kernels.LOG_*` for each step so far."""
 
     def __init__(self, setup: Setup) -> None:
         self._setup = setup

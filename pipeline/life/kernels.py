@@ -175,7 +175,7 @@ def step_tiles(t: Tiles, start: int, stop: int) -> tuple[int, int]:
 
 @kernel
 def begin_step(t: Tiles) -> bool:
-    """Copy cells across seams and add the tiles into which life may spread; False if out of room."""
+    """Copy cells across seams and add tiles into which life may spread; False if out of room."""
     if t.board[JOINED] and not _cross_seams(t):
         return False
     for tile in range(1, t.board[USED] if t.board[WANTING] else 0):
@@ -412,7 +412,7 @@ def _light_outside(t: Tiles, x: int, y: int) -> bool:
 
 @helper
 def _extent(t: Tiles) -> int:
-    """A number that is equal for two boards if the rectangles around their cells are of one size."""
+    """A number that is equal for two boards if the rectangles around their cells are alike."""
     parity = t.board[STEP] & 1
     left, top, right, bottom = t.board[RIGHT], t.board[BOTTOM], t.board[LEFT], t.board[TOP]
     for tile in range(1, t.board[USED]):

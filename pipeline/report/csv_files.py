@@ -7,7 +7,7 @@ _FORMULA = r"^(\s*[-=+@]|[\t\r])"
 
 
 def to_csv(frame: pl.DataFrame, header: bool = True) -> str:
-    """Text that a spreadsheet would evaluate gets a `'` before it; a list is written `[3, 4, 0]`."""
+    """Text that a spreadsheet would evaluate gets a `'` before it; a list reads `[3, 4, 0]`."""
     text = cs.string()
     items = cs.list().cast(pl.List(pl.String)).list.join(", ")
     return frame.with_columns(

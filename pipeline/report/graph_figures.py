@@ -36,7 +36,8 @@ def single_picture(variant: Variant, n: int, labels: str | None, kind: str) -> b
     labels = labels or ("placement" if states <= _LABELLED_UNASKED else "none")
     if states > MOST_STATES:
         raise PipelineError(
-            f"a picture shows up to {MOST_STATES:,} states, not {states:,}; use a smaller --n, or .graphml"
+            f"a picture shows up to {MOST_STATES:,} states, not {states:,}; "
+            "use a smaller --n, or .graphml"
         )
     if labels != "none" and states > MOST_LABELLED:
         raise PipelineError(
@@ -127,9 +128,7 @@ def _graph(
 
     edges = legal_moves(states, variant, n)
     ends, one_way = np.stack([edges.src, edges.dst], axis=1), _one_way(edges.src, edges.dst)
-    marked = np.isin(
-        edges.src * len(states) + edges.dst, [a * len(states) + b for a, b in pairwise(route)]
-    )
+    marked = np.isin(edges.src << 32 | edges.dst, [a << 32 | b for a, b in pairwise(route)])
     # With more pegs, the larger discs' moves are long and would run through other states.
     bows = np.where(edges.disc > 1, 0.13, 0) * (pegs > 3)
     width, head = min(1.4, 9 * gap), min(0.12, 0.4 * gap)
@@ -148,22 +147,16 @@ def _graph(
             axes.plot(*part.T, "o", color=colour, markersize=min(7, 40 * gap), markeredgewidth=0)
     for state, text in texts.items():
         x, y = places[state]
-        tint = 1 - 0.3 * (1 - colours[state, :3])
-        box = {
-            "boxstyle": "round,pad=0.22",
-            "facecolor": tint,
-            "edgecolor": colours[state],
-            "linewidth": 1,
-        }
+        edge = colours[state, :3]
+        box = {"boxstyle": "round,pad=0.22", "fc": 1 - 0.3 * (1 - edge), "ec": edge, "lw": 1}
         axes.text(x, y, text, size=_FONT, ha="center", va="center_baseline", bbox=box, zorder=4)
     return figure
 
 
 def _labels(states: Ints, pegs: int, n: int, kind: str) -> dict[int, str]:
     if kind == "masks":
-        return dict(
-            enumerate(",".join(map(str, row)) for row in spell(states, pegs, n)[1].tolist())
-        )
+        _, masks = spell(states, pegs, n)
+        return dict(enumerate(",".join(map(str, row)) for row in masks.tolist()))
     return dict(enumerate(placements(states, pegs, n))) if kind == "placement" else {}
 
 
@@ -181,7 +174,7 @@ def _lines(
     centre: Floats | float = 0,
     head_at: float = 0.5,
 ) -> None:
-    """Lines between pairs of points as one path, bowed away from `centre`, perhaps with arrowheads."""
+    """Lines between pairs of points as one path, bowed away from `centre`, perhaps with arrows."""
     if not len(ends):
         return
     start, stop = ends[:, 0], ends[:, 1]

@@ -15,6 +15,10 @@ from pipeline.report.document import Document, Heading, Picture, Pictures, Text
 MOST_FEATURED = 6  # Move sets drawn and charted for each number of pegs.
 _SURVEY = 4  # More unnamed move sets than this belong to a survey, and are shown there.
 
+_Row = dict[str, Any]  # Of hanoi_metrics.
+_Lengths = dict[tuple[int, int], int | None]  # Of the tower transfers, by their two pegs.
+_Story = tuple[str, list[Picture]]  # A finding, and the pictures that show it.
+
 
 def featured(rows: pl.DataFrame) -> Iterator[tuple[int, list[str]]]:
     """For each number of pegs, the move sets that get figures of their own."""
@@ -33,12 +37,8 @@ def add_graphs(report: Document, metrics: pl.DataFrame, transfers: pl.DataFrame)
             variant = from_name(name, pegs)
             sizes = metrics.filter(variant=name, pegs=pegs).sort("n")
             row = sizes.row(-1, named=True)
-            lengths = {
-                (a, b): length
-                for a, b, length in transfers.filter(variant=name, pegs=pegs, n=row["n"])
-                .select("from_peg", "to_peg", "length")
-                .rows()
-            }
+            own = transfers.filter(variant=name, pegs=pegs, n=row["n"]).to_dicts()
+            lengths = {(each["from_peg"], each["to_peg"]): each["length"] for each in own}
             if pegs == 3 and name in _STORIES:
                 finding, shown = _STORIES[name](variant, row, lengths)
                 report.findings.append(finding)
@@ -59,12 +59,14 @@ def add_graphs(report: Document, metrics: pl.DataFrame, transfers: pl.DataFrame)
             )
     if others := metrics.select("variant", "pegs").n_unique() - drawn:
         report.left_out.append(
-            f"The graphs of {counted(others, 'more move set')} are not drawn; pipeline export draws any."
+            f"The graphs of {counted(others, 'more move set')} are not drawn; "
+            "pipeline export draws any."
         )
 
 
-def _facts(row: dict[str, Any], lengths: dict[tuple[int, int], int | None]) -> str:
-    size = f"With {counted(row['n'], 'disc')} it has {row['nodes']:,} states and {counted(row['arcs'], 'arc')}"
+def _facts(row: _Row, lengths: _Lengths) -> str:
+    discs, arcs = counted(row["n"], "disc"), counted(row["arcs"], "arc")
+    size = f"With {discs} it has {row['nodes']:,} states and {arcs}"
     if row["strong_components"] > 1:
         impossible = sum(length is None for length in lengths.values())
         return (
@@ -79,9 +81,8 @@ def _plain(variant: Variant, facts: str) -> Iterator[Picture]:
     """A labelled graph. On four pegs it is too small to show much, so a larger one follows."""
     name, pegs = variant.name, variant.pegs
     sizes = {3: [(3, "placement")], 4: [(2, "placement"), (3, "none")]}
-    for number, (n, labels) in enumerate(
-        sizes.get(pegs, [(2, "placement" if pegs < 3 else "none")])
-    ):
+    drawn = sizes.get(pegs, [(2, "placement" if pegs < 3 else "none")])
+    for number, (n, labels) in enumerate(drawn):
         yield Picture(
             f"graph-{name}-p{pegs}-n{n}.svg",
             graph_figures.state_graph(variant, n, labels),
@@ -102,13 +103,11 @@ def _moves(length: int | None) -> str:
     return "no number of moves" if length is None else counted(length, "move")
 
 
-def _classic(
-    variant: Variant, row: dict[str, Any], lengths: dict[tuple[int, int], int | None]
-) -> tuple[str, list[Picture]]:
-    undone = "Not every" if row["directed"] else "Every"
+def _classic(variant: Variant, row: _Row, lengths: _Lengths) -> _Story:
     finding = (
-        f"{undone} classic move can be undone: {row['one_way_arcs']:,} of {row['arcs']:,} arcs are one-way "
-        f"with {counted(row['n'], 'disc')}, and carrying the tower takes {_moves(lengths[1, 3])}."
+        f"{'Not every' if row['directed'] else 'Every'} classic move can be undone: "
+        f"{row['one_way_arcs']:,} of {row['arcs']:,} arcs are one-way with "
+        f"{counted(row['n'], 'disc')}, and carrying the tower takes {_moves(lengths[1, 3])}."
     )
     return finding, [
         Picture(
@@ -121,30 +120,25 @@ def _classic(
             "graph-classic-sierpinski.svg",
             graph_figures.state_graph(variant, 6, "none"),
             "The state graph of six discs, shaped like the Sierpiński triangle",
-            "Six discs. Each disc more joins three copies by three moves, which makes the Sierpiński triangle.",
+            "Six discs. Each disc more joins three copies by three moves, which makes the "
+            "Sierpiński triangle.",
         ),
     ]
 
 
-def _linear(
-    variant: Variant, row: dict[str, Any], lengths: dict[tuple[int, int], int | None]
-) -> tuple[str, list[Picture]]:
-    everything = row["is_path"] and lengths[1, 3] == row["nodes"] - 1
-    finding = (
-        f"Moving a linear tower of {counted(row['n'], 'disc')} end to end takes {_moves(lengths[1, 3])}"
-        + (
-            f" and passes through all {row['nodes']:,} states: the graph is one path."
-            if everything
-            else "."
-        )
-    )
+def _linear(variant: Variant, row: _Row, lengths: _Lengths) -> _Story:
+    discs = counted(row["n"], "disc")
+    finding = f"Moving a linear tower of {discs} end to end takes {_moves(lengths[1, 3])}"
+    if row["is_path"] and lengths[1, 3] == row["nodes"] - 1:
+        finding += f" and passes through all {row['nodes']:,} states: the graph is one path"
     route = _route(variant, 3, 3)
-    return finding, [
+    return f"{finding}.", [
         Picture(
             "graph-linear-p3.svg",
             graph_figures.winding_path(variant, 3, route),
             "One path that winds through all 27 states of the triangle",
-            "Three discs, with no move between pegs 1 and 3. What is left of the triangle is one path, shaded from start to end.",
+            "Three discs, with no move between pegs 1 and 3. What is left of the triangle is "
+            "one path, shaded from start to end.",
         ),
         Picture(
             "graph-linear-straight.svg",
@@ -155,20 +149,18 @@ def _linear(
     ]
 
 
-def _cyclic(
-    variant: Variant, row: dict[str, Any], lengths: dict[tuple[int, int], int | None]
-) -> tuple[str, list[Picture]]:
+def _cyclic(variant: Variant, row: _Row, lengths: _Lengths) -> _Story:
     connected = "yet every" if row["strong_components"] == 1 else "and not every"
     finding = (
-        f"Cyclic with {counted(row['n'], 'disc')} has {row['one_way_arcs']:,} one-way arcs out of {row['arcs']:,}, "
-        f"{connected} state reaches every other. The tower takes {_moves(lengths[1, 2])} to the next "
-        f"peg and {_moves(lengths[1, 3])} to the one before."
+        f"Cyclic with {counted(row['n'], 'disc')} has {row['one_way_arcs']:,} one-way arcs out of "
+        f"{row['arcs']:,}, {connected} state reaches every other. The tower takes "
+        f"{_moves(lengths[1, 2])} to the next peg and {_moves(lengths[1, 3])} to the one before."
     )
     return finding, [
         Picture(
             f"graph-cyclic-p3-to{goal}.svg",
             graph_figures.state_graph(variant, 3, "placement", route := _route(variant, 3, goal)),
-            f"The triangle of 27 states with one-way arrows, and the route from 111 to {str(goal) * 3}",
+            f"The triangle of 27 states with one-way arrows, and the route to {str(goal) * 3}",
             f"Three discs. {words} peg {goal}, marked, takes {_moves(len(route) - 1)}.",
         )
         for goal, words in ((2, "The way from peg 1 to"), (3, "The detour from peg 1 to"))

@@ -15,6 +15,8 @@ from pipeline.report.document import Document, Heading, Picture, Pictures, Table
 from pipeline.report.hanoi_graphs import add_graphs, featured
 
 _GRAPH = ["variant", "pegs", "n"]
+_IS_UNNAMED = pl.col("variant").str.starts_with("moves-")
+_NAMED_FIRST = [_IS_UNNAMED, "pegs", "variant", "n"]
 _LEAST_SURVEYED = 5
 _MOST_DIAGRAMS = 84
 _MOST_PROFILES = 6
@@ -82,8 +84,7 @@ def _add_growth(report: Document, metrics: pl.DataFrame, lengths: pl.DataFrame) 
         report.add(Heading("How the distances grow"), Pictures(pictures))
     if len(metrics):
         shown = (*_GRAPH, "nodes", "arcs", "directed", "strong_components", "diameter", "radius")
-        order = [pl.col("variant").str.starts_with("moves-"), "pegs", "variant", "n"]
-        report.add(Table("hanoi_metrics", "Every graph.", metrics.sort(order), shown))
+        report.add(Table("hanoi_metrics", "Every graph.", metrics.sort(_NAMED_FIRST), shown))
 
 
 def _add_searches(report: Document, data: HanoiData) -> None:
@@ -91,64 +92,51 @@ def _add_searches(report: Document, data: HanoiData) -> None:
         pl.col("reached", "eccentricity", "length").max()
     )
     starts = starts.sort("reached", "n", "eccentricity", *_GRAPH[:2], "from_peg", descending=True)
-
-    def told(row: dict[str, Any]) -> str:
-        tower = (
-            "no other tower is reached"
-            if row["length"] is None
-            else f"the farthest tower {row['length']:,}"
-        )
-        return (
-            f"{row['variant']} with {counted(row['n'], 'disc')} on {row['pegs']} pegs: of the {counted(row['reached'], 'state')} "
-            f"reached from peg {row['from_peg']}, the farthest lies {counted(row['eccentricity'], 'move')} away, and {tower}."
-        )
-
-    report.findings.append(f"The largest search is {told(starts.row(0, named=True))}")
+    report.findings.append(f"The largest search is {_told(starts.row(0, named=True))}")
     deeper = starts.filter(pl.col("eccentricity") > pl.col("length"), variant="classic")
     if len(deeper):
         report.findings.append(
-            f"A tower is not always the farthest state. In {told(deeper.row(-1, named=True))}"
+            f"A tower is not always the farthest state. In {_told(deeper.row(-1, named=True))}"
         )
-    chosen = [
-        starts.filter(variant=name, pegs=pegs).row(0, named=True)
+    largest = pl.concat(
+        starts.filter(variant=name, pegs=pegs).head(1)
         for pegs, names in featured(starts)
         for name in names
-    ]
-    chosen = sorted(
-        chosen,
-        key=lambda row: (
-            row["variant"].startswith("moves-"),
-            row["variant"] == "linear" and row["pegs"] == 3,
-        ),
     )
-    pictures = []
-    for row in chosen[:_MOST_PROFILES]:
-        layers = data.layers(row["variant"], row["pegs"], row["n"], row["from_peg"])
-        pictures.append(
-            Picture(
-                f"layers-{row['variant']}-p{row['pegs']}.svg",
-                charts.profile((layers["depth"].to_numpy(), layers["states"].to_numpy())),
-                f"The number of states at each distance from the tower, for {row['variant']}",
-                f"{told(row)} The widest layer holds {counted(int(layers['states'].to_numpy().max()), 'state')}.",
-            )
-        )
-    if others := len(starts) - len(pictures):
+    is_path = (pl.col("variant") == "linear") & (pl.col("pegs") == 3)  # Its profile is flat.
+    chosen = largest.sort(_IS_UNNAMED, is_path, maintain_order=True).head(_MOST_PROFILES)
+    if others := len(starts) - len(chosen):
         report.left_out.append(
             f"The layers of {counted(others, 'more search', 'more searches')} are not drawn."
         )
     shown = (*_GRAPH, "from_peg", "to_peg", "length", "optimal_solutions", "eccentricity")
-    order = [
-        pl.col("variant").str.starts_with("moves-"),
-        "pegs",
-        "variant",
-        "n",
-        "from_peg",
-        "to_peg",
-    ]
+    rows = data.searches.sort(*_NAMED_FIRST, "from_peg", "to_peg")
     report.add(
         Heading("Layers around a tower"),
-        Pictures(pictures),
-        Table("hanoi_searches", "Every search.", data.searches.sort(order), shown),
+        Pictures([_profile(data, row) for row in chosen.to_dicts()]),
+        Table("hanoi_searches", "Every search.", rows, shown),
+    )
+
+
+def _told(search: dict[str, Any]) -> str:
+    length = search["length"]
+    tower = "no other tower is reached" if length is None else f"the farthest tower {length:,}"
+    return (
+        f"{search['variant']} with {counted(search['n'], 'disc')} on {search['pegs']} pegs: of the "
+        f"{counted(search['reached'], 'state')} reached from peg {search['from_peg']}, the "
+        f"farthest lies {counted(search['eccentricity'], 'move')} away, and {tower}."
+    )
+
+
+def _profile(data: HanoiData, search: dict[str, Any]) -> Picture:
+    name, pegs = search["variant"], search["pegs"]
+    layers = data.layers(name, pegs, search["n"], search["from_peg"])
+    depths, states = layers["depth"].to_numpy(), layers["states"].to_numpy()
+    return Picture(
+        f"layers-{name}-p{pegs}.svg",
+        charts.profile((depths, states)),
+        f"The number of states at each distance from the tower, for {name}",
+        f"{_told(search)} The widest layer holds {counted(int(states.max()), 'state')}.",
     )
 
 

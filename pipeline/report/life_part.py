@@ -18,6 +18,10 @@ MOST_FEATURED = 8  # Up to so many runs each get figures. More are a batch, of w
 _FEATURED_OF_BATCH = 4
 _ANIMATED_STEPS = 10_000
 _ANIMATED_CELLS = 10**10  # Steps times the peak count, as a GIF is stepped anew.
+_COLUMNS = (
+    *("run", "source", "seed", "stuck", "steps"),
+    *("final", "peak", "settled_step", "outcome", "period"),
+)
 
 
 @dataclass(frozen=True)
@@ -64,26 +68,11 @@ def add_life(report: Document, runs: pl.DataFrame, featured: list[Featured]) -> 
     if is_batch:
         _add_batch(report, runs)
         report.left_out.append(
-            f"{len(featured)} of the {len(runs):,} runs have figures of their own; pipeline export draws any."
+            f"{len(featured)} of the {len(runs):,} runs have figures of their own; "
+            "pipeline export draws any."
         )
-    report.findings += [
-        f"{run.name} has {counted(run.row['final'], 'live cell')} at step {run.row['steps']:,}. {_ending(run.row)}".strip()
-        for run in featured
-        if not is_batch or run.row["source"]
-    ]
-    shown = (
-        "run",
-        "source",
-        "seed",
-        "stuck",
-        "steps",
-        "final",
-        "peak",
-        "settled_step",
-        "outcome",
-        "period",
-    )
-    filled = tuple(name for name in shown if runs[name].null_count() < len(runs))
+    report.findings += [_finding(run) for run in featured if not is_batch or run.row["source"]]
+    filled = tuple(name for name in _COLUMNS if runs[name].null_count() < len(runs))
     order = by_lifespan(runs) if is_batch else to_feature(runs)
     report.add(
         Table("runs", "Every run" + ", the latest to settle first" * is_batch + ".", order, filled)
@@ -120,22 +109,27 @@ def _add_batch(report: Document, runs: pl.DataFrame) -> None:
     ]
     if len(settled):
         latest = by_lifespan(runs).row(0, named=True)
-        finding += f" The live count settles in {len(settled):,} of them, last in {latest['run']}, at step {latest['settled_step']:,}."
+        finding += (
+            f" The live count settles in {len(settled):,} of them, last in {latest['run']}, "
+            f"at step {latest['settled_step']:,}."
+        )
         pictures.append(
             Picture(
                 "settled-steps.svg",
                 charts.distribution(settled, "Step at which the count settles"),
                 "A histogram of the steps at which the runs settle",
-                f"When the live count turns periodic. {len(runs) - len(settled):,} of the runs ended before it did.",
+                f"When the live count turns periodic. {len(runs) - len(settled):,} of the runs "
+                "ended before it did.",
             )
         )
     report.findings.append(finding)
-    report.add(
-        Text(
-            f"{finding} A run is unresolved if its whole board never recurred, as when it sheds gliders."
-        ),
-        Pictures(pictures),
-    )
+    term = "A run is unresolved if its whole board never recurred, as when it sheds gliders."
+    report.add(Text(f"{finding} {term}"), Pictures(pictures))
+
+
+def _finding(run: Featured) -> str:
+    cells = counted(run.row["final"], "live cell")
+    return f"{run.name} has {cells} at step {run.row['steps']:,}. {_ending(run.row)}".strip()
 
 
 def _ending(row: dict[str, Any]) -> str:
@@ -143,11 +137,12 @@ def _ending(row: dict[str, Any]) -> str:
     if row["outcome"] == "unresolved":
         settled = row["settled_step"]
         return "" if settled is None else f"Its live count is periodic from step {settled:,}."
+    shift = f"({row['dx']}, {row['dy']})"
     return {
         "extinct": f"It dies out at step {start:,}.",
         "still": f"It stands still from step {start:,}.",
         "oscillating": f"It repeats every {period:,} steps from step {start:,}.",
-        "moving": f"It moves by ({row['dx']}, {row['dy']}) every {counted(period, 'step')} from step {start:,}.",
+        "moving": f"It moves by {shift} every {counted(period, 'step')} from step {start:,}.",
     }[row["outcome"]]
 
 
@@ -185,8 +180,9 @@ def _add_run(report: Document, run: Featured) -> None:
         Heading(run.name),
         Text(
             f"Run {row['run']}, {row['rule']} on the {size}{row['topology']}, goes from "
-            f"{counted(row['initial'], 'live cell')} to {row['final']:,} in {counted(row['steps'], 'step')}, "
-            f"with a peak of {row['peak']:,} at step {row['peak_step']:,}. {_ending(row)}".strip()
+            f"{counted(row['initial'], 'live cell')} to {row['final']:,} in "
+            f"{counted(row['steps'], 'step')}, with a peak of {row['peak']:,} at step "
+            f"{row['peak_step']:,}. {_ending(row)}".strip()
         ),
         Pictures(
             [

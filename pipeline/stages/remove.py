@@ -26,7 +26,7 @@ class Removed:
 
 def remove(glob: str, *, data: PathLike = DEFAULT_DATA, dry_run: bool = False) -> Removed:
     """Delete what matches: graphs such as `cyclic-p3-n07`, searches such as `classic-p4-n12-from1`,
-    runs, or whole batches by their file's name.
+    runs, or a whole batch by its file's exact name.
 
     A variant's name alone matches all its graphs and searches; a unique prefix names a run.
     """
@@ -58,9 +58,8 @@ def _match(store: Store, glob: str) -> tuple[Removed, dict[str, set[str]]]:
         spellings = (name, name.replace("-n0", "-n"), re.sub(r"-p\d-n\d\d.*", "", name))
         return any(fnmatchcase(spelling, glob) for spelling in spellings)
 
-    graphs, searches, whole = (
-        [*filter(matches, store.names(table))] for table in (HANOI_EDGES, HANOI_SEARCHES, LIFE_RUNS)
-    )
+    graphs, searches = ([*filter(matches, store.names(t))] for t in (HANOI_EDGES, HANOI_SEARCHES))
+    whole = [batch for batch in store.names(LIFE_RUNS) if glob in (batch, "*")]
     batch_of: dict[str, str] = {}
     for batch in store.names(LIFE_RUNS):
         with suppress(DamagedFile):

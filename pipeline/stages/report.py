@@ -46,7 +46,7 @@ class Reported:
 
 
 def report(*, out: PathLike = "reports/local", data: PathLike = DEFAULT_DATA) -> Reported:
-    """Write `index.html`, `README.md`, `metrics.json`, figures and CSV; analyze first if that is due."""
+    """Write `index.html`, `README.md`, `metrics.json`, figures and CSV; analyze first if due."""
     store, folder = Store(data), Path(out)
     refuse_if_owned([folder], "choose another --out")
     if folder.exists() and not folder.is_dir():
@@ -67,17 +67,15 @@ def _render(store: Store, folder: Path) -> Reported:
         frames.load(store, table)
         for table in (HANOI_METRICS, HANOI_TRANSFERS, HANOI_SEARCHES, LIFE_RUNS, LIFE_SUMMARY)
     )
-    document = Document()
+    document, summed_up = Document(), runs.join(summary, on="run")
     if len(metrics) or len(searches):
         add_hanoi(document, HanoiData(metrics, transfers, searches, partial(_layers, store)))
     if len(runs):
-        whole = runs.join(summary, on="run")
-        add_life(document, whole, _featured(store, to_feature(whole)))
+        add_life(document, summed_up, _featured(store, to_feature(summed_up)))
     stored = {HANOI_TRANSFERS: transfers, LIFE_RUNS: runs, LIFE_SUMMARY: summary}
     for table in (HANOI_LAYERS, LIFE_STEPS):
-        if (
-            rows := frames.select(frames.scan(store, table), None, pl.len()).item()
-        ) <= _MOST_CSV_ROWS:
+        rows = frames.select(frames.scan(store, table), None, pl.len()).item()
+        if rows <= _MOST_CSV_ROWS:
             stored[table] = frames.load(store, table)
         else:
             document.left_out.append(f"{table.name} has {rows:,} rows and is not copied here.")
@@ -85,10 +83,7 @@ def _render(store: Store, folder: Path) -> Reported:
     document.left_out.append(
         "States, edges and cells are not copied here; pipeline show TABLE --csv prints any table."
     )
-    files = {
-        "metrics.json": _headline_numbers(metrics, runs.join(summary, on="run")),
-        **document.files(),
-    }
+    files = {"metrics.json": _headline_numbers(metrics, summed_up), **document.files()}
     require_disk(sum(map(len, files.values())), folder, "the report", "choose another --out")
     publish(files, folder)
     return Reported(
@@ -119,7 +114,7 @@ def _featured(store: Store, chosen: pl.DataFrame) -> list[Featured]:
 
 
 def _headline_numbers(metrics: pl.DataFrame, runs: pl.DataFrame) -> bytes:
-    """For `dvc metrics`: each named variant's diameter at its largest size, and the final counts."""
+    """For `dvc metrics`: each named variant's diameter at its largest size, and final counts."""
     named = metrics.filter(
         ~pl.col("variant").str.starts_with("moves-"),
         pl.col("n") == pl.col("n").max().over("variant", "pegs"),

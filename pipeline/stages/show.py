@@ -40,7 +40,7 @@ def show(*, data: PathLike = DEFAULT_DATA) -> Contents:
 
 
 def stream(table: str, where: str | None, data: PathLike) -> Iterator[pl.DataFrame]:
-    """A table of any size in pieces, file by file. The first piece is empty and gives the columns."""
+    """A table of any size in pieces. The first piece is empty and gives the columns."""
     declared, store = table_named(table), Store(data)
     keep = frames.condition(declared, where)
     with store.reading():

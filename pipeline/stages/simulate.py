@@ -183,7 +183,7 @@ class _Ledger:
         return sorted({self._batch_of[run] for run in runs if run in self._batch_of})
 
     def _stored(self, name: str, batch: Batch) -> Iterator[Run]:
-        """The runs of `batch` that a whole stored batch has, with the steps kept that are wanted."""
+        """The runs of `batch` that a whole stored batch has, with the wanted steps kept."""
         store = self._store
         if store.is_finished(LIFE_RUNS, name):
             rows = {

@@ -1,6 +1,7 @@
 """From files, folders and seeds to the runs that a `simulate` command asks for."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,20 +18,9 @@ MOST_SEEDS = 1_000_000
 
 # What else comes with a downloaded collection. In a folder these are passed over; any other file
 # is read, since formats go by content.
-_NOT_PATTERNS = {
-    ".md",
-    ".html",
-    ".htm",
-    ".pdf",
-    ".png",
-    ".gif",
-    ".jpg",
-    ".svg",
-    ".zip",
-    ".ini",
-    ".db",
-}
-_NOTES = ("readme", "_readme", "license", "licence", "copying")
+_NOT_PATTERNS = re.compile(
+    r"^(_?readme|licen[cs]e|copying)|\.(md|html?|pdf|png|gif|jpg|svg|zip|ini|db)$", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -58,9 +48,8 @@ class Soups:
         density = 0.5 if density is None else float(density)
         if not 0 <= density <= 1:
             raise PipelineError(f"--density must be from 0 to 1, not {density}")
-        numbers = parse_numbers(
-            1 if seeds is None else seeds, "--seeds", range(1 << 63), MOST_SEEDS
-        )
+        seeds = 1 if seeds is None else seeds
+        numbers = parse_numbers(seeds, "--seeds", range(1 << 63), MOST_SEEDS)
         return cls(*parse_size(size, "--soup"), numbers, density)
 
     def start(self, seed: int, options: Options) -> Start:
@@ -76,13 +65,12 @@ def list_files(paths: Iterable[PathLike]) -> list[PathLike]:
             files.append(path)
             continue
         inside = list(_walk(path))
-        patterns = [file for file in inside if _may_be_pattern(file)]
+        patterns = [file for file in inside if not _NOT_PATTERNS.search(file.name)]
         if not patterns:
             raise PipelineError(f"{display_name(path)}: the folder holds no pattern files")
         if others := len(inside) - len(patterns):
-            notices.info(
-                f"{display_name(path)}: passed over {counted(others, 'note or picture', 'notes or pictures')}"
-            )
+            passed = counted(others, "note or picture", "notes or pictures")
+            notices.info(f"{display_name(path)}: passed over {passed}")
         files += patterns
     return files
 
@@ -98,7 +86,3 @@ def _walk(top: PathLike) -> Iterator[Path]:
         below[:] = sorted(name for name in below if not name.startswith((".", "__MACOSX")))
         files = (Path(folder, name) for name in sorted(names) if not name.startswith("."))
         yield from (file for file in files if file.is_file() or not file.exists())
-
-
-def _may_be_pattern(file: Path) -> bool:
-    return file.suffix.lower() not in _NOT_PATTERNS and not file.name.lower().startswith(_NOTES)

@@ -72,7 +72,7 @@ def verify(*, data: PathLike = DEFAULT_DATA) -> Verified:
         faults |= dict(_missing(store)) | dict(_disagreements(store, sound))
         orphans = store.orphans(TABLES)
         problems = [
-            Problem(display_name(store.path(*file)), fault, _remedy(*file, option))
+            Problem(display_name(store.path(*file)), fault, _remedy(store, *file, option))
             for file, fault in faults.items()
             if file not in orphans
         ]
@@ -155,15 +155,17 @@ def _disagreements(store: Store, sound: set[_File]) -> Iterator[tuple[_File, str
                 yield (table, batch), "its rows are not those of its runs"
 
 
-def _remedy(table: Table, name: str, option: str) -> str:
+def _remedy(store: Store, table: Table, name: str, option: str) -> str:
     if name == EMPTY:
         return "delete it; it holds no rows"
     if table in (LIFE_RUNS, LIFE_STEPS, LIFE_CELLS):
         return f"run `pipeline remove {name}{option}`, then the `pipeline simulate` that made it"
     if table in (HANOI_METRICS, HANOI_TRANSFERS, LIFE_SUMMARY):
         return f"delete it and run `pipeline analyze{option}`"
+    if table is HANOI_STATES:  # Generating any graph that uses them brings them back.
+        name = next((graph for graph in store.names(HANOI_EDGES) if graph.endswith(name)), name)
     try:
-        graph = GraphKey.from_name(f"classic-{name}" if table is HANOI_STATES else name)
+        graph = GraphKey.from_name(name)
     except PipelineError:
         return "move it out of the folder"
     if table in (HANOI_SEARCHES, HANOI_LAYERS):

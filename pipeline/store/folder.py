@@ -93,28 +93,20 @@ class Store:
         """Publish staged files and delete others, each with all that its old version owned."""
         replaced = [(table_named(file.table), file.name) for file in put]
         doomed = {(kin, name) for table, name in [*drop, *replaced] for kin in family(table)}
-        filled = {file.table for file in put}
-        bare = [
-            table
-            for table in TABLES
-            if table.name not in filled and all((table, n) in doomed for n in self.files(table))
-        ]
-        fillers = [
-            write(self._scratch, table, EMPTY, [])
-            for table in bare
-            if (table, EMPTY) in doomed or not self.path(table, EMPTY).exists()
-        ]
         # Other programs read without our lock. For their sake no folder is ever without a file,
         # and the file that says "this exists" goes first and comes last.
-        going = sorted(doomed, key=lambda file: -_rank(file[0]))
+        emptied = [t for t in TABLES if all((t, name) in doomed for name in self.files(t))]
+        lacking = [table for table in emptied if not self.path(table, EMPTY).exists()]
+        going = sorted(doomed, key=lambda file: (-_rank(file[0]), file[0].name, file[1]))
         coming = sorted(put, key=lambda file: _rank(table_named(file.table)))
+        filled = [t for t in TABLES if t not in emptied or any(f.table == t.name for f in put)]
         steps: list[_Step] = [
-            *(self._move(file) for file in fillers),
-            *(self._delete(table, name) for table, name in going if name != EMPTY),
+            *(self._move(write(self._scratch, table, EMPTY, [])) for table in lacking),
+            *(self._delete(table, name) for table, name in going),
             *(self._move(file) for file in coming),
-            *(self._delete(table, EMPTY) for table in TABLES if table not in bare),
+            *(self._delete(table, EMPTY) for table in filled),
         ]
-        if steps := [step for step in steps if step[1] or (self.root / step[0]).exists()]:
+        if any(target or (self.root / source).exists() for source, target in steps):
             with self._waiting_for(self._view):
                 self._write_journal(steps)
                 self._finish_journal()
@@ -136,18 +128,18 @@ class Store:
             os.fsync(file.fileno())
 
     def _finish_journal(self) -> None:
-        """Carry out the journal's steps. Any number of them may have been done before."""
+        """Carry out the journal's steps, from the last rename that has already happened."""
         if not self._journal.exists():
             return
         steps: list[_Step] = json.loads(self._journal.read_text())
         for name in (Path(name) for step in steps for name in step if name):
             if name.is_absolute() or ".." in name.parts:
                 raise PipelineError(f"{self._journal} points outside its folder; delete it")
-        arrived = {target for source, target in steps if not (self.root / source).exists()}
-        for source, target in steps:
-            if target is None and source not in arrived:
+        done = [i for i, (old, new) in enumerate(steps) if new and not (self.root / old).exists()]
+        for source, target in steps[max(done, default=-1) + 1 :]:
+            if target is None:
                 (self.root / source).unlink(missing_ok=True)
-            elif target is not None and target not in arrived:
+            else:
                 (self.root / target).parent.mkdir(exist_ok=True)
                 (self.root / source).replace(self.root / target)
         self._journal.unlink()
