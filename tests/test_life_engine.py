@@ -10,9 +10,12 @@ from twins import as_set, plain_boards, random_setup
 
 from pipeline.base.threads import limit_cores
 from pipeline.life import board
+from pipeline.life.cells import from_points
 from pipeline.life.formats import parse_pattern, read_pattern, rle
+from pipeline.life.rules import parse_rule
 from pipeline.life.runs import boards, run
-from pipeline.life.setup import Options, set_up, soup
+from pipeline.life.setup import Options, Setup, set_up, soup
+from pipeline.life.worlds import parse_world
 
 
 def assert_steps_plainly(setup, steps):
@@ -40,6 +43,15 @@ def test_sides_around_a_word(side, topology):
 @pytest.mark.parametrize("seed", range(10))
 def test_worlds_of_several_tiles(seed):
     assert_steps_plainly(random_setup(random.Random(seed), [63, 64, 70], b0=True, stuck=True), 6)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_few_cells_at_the_edges_of_tiles_and_of_their_row_groups(seed):
+    draw = random.Random(seed)
+    near = [edge + step for edge in (8, 56, 64, 72, 128) for step in (-2, -1, 0, 1)]
+    cells = from_points(np.array([draw.choices(near, k=2) for _ in range(12)]))
+    rule = parse_rule(draw.choice(["B1/S", "B2/S0", "B12/S1H", "B1/S01V"]))
+    assert_steps_plainly(Setup(cells, rule, parse_world(draw.choice(["P130", "T130"]))), 3)
 
 
 def test_sleeping_tiles_wake_and_empty_ones_are_dropped():

@@ -90,6 +90,11 @@ def _splat(builder: Any, word: Any) -> Any:
     return _shuffle([0] * LANES)(builder, first, first)
 
 
+def _nonzero(builder: Any, lanes: Any) -> Any:
+    flags = builder.icmp_unsigned("!=", lanes, ir.Constant(_VECTOR, None))
+    return builder.zext(builder.bitcast(flags, ir.IntType(LANES)), _WORD)
+
+
 def _as_lanes(builder: Any, address: Any) -> Any:
     return builder.bitcast(address, _VECTOR.as_pointer())
 
@@ -120,6 +125,7 @@ splat: Callable[[Any], Lanes] = _instruction(_lanes(_word), _splat)
 popcounts: Callable[[Lanes], Lanes] = _instruction(_lanes(_lanes), _llvm("ctpop", _VECTOR))
 sum_of: Callable[[Lanes], int] = _instruction(_int(_lanes), _llvm("vector.reduce.add", _WORD))
 union_of: Callable[[Lanes], Any] = _instruction(_word(_lanes), _llvm("vector.reduce.or", _WORD))
+nonzero: Callable[[Lanes], Any] = _instruction(_word(_lanes), _nonzero)  # A bit for each word.
 
 # Of sixteen consecutive words, given in two halves: the one before each word of the second half,
 # and the one after each word of the first.

@@ -3,7 +3,7 @@
 Each tile has two generations. A row is a word, with bit 0 on the left, and eight rows are stepped
 at once: neighbour counts are added up in binary, a word for each binary digit. A tile sleeps while
 it and the cells around it repeat every second step, for then the older generation already is the
-next one.
+next one. In a sparse tile, the empty rows at the top and bottom are skipped.
 
 Coordinates here are those of the tiles' own frame; `Board` translates.
 """
@@ -23,6 +23,7 @@ from pipeline.base.instructions import (
     leading_zeros,
     load,
     lowest_bit,
+    nonzero,
     popcounts,
     preceding,
     signed,
@@ -34,6 +35,7 @@ from pipeline.base.instructions import (
 
 ALL = ~ZERO
 LAST = u64(63)
+SPARSE = 64  # In a tile with fewer cells, it pays to look for empty rows.
 
 # The fields of a tile. AROUND starts the 3×3 block of tile numbers, in reading order; tile 0 is
 # always empty and stands for one that does not exist. HAS and WANTS have a bit for each of the
@@ -110,20 +112,44 @@ def _rows(
 
 
 @helper
+def _in_reach(words: Words, starts: tuple[int, int, int], row: int) -> Lanes:
+    """Eight rows, each of which is 0 unless it or a cell just beside it lives."""
+    west, east = load(words, starts[0] + row), load(words, starts[2] + row)
+    return load(words, starts[1] + row) | west >> splat(63) | east << splat(63)
+
+
+@helper
+def _busy_rows(words: Words, north: Any, here: Any, south: Any, out: int) -> tuple[int, int]:
+    """The range outside which a tile's rows are empty at `out`, and are to stay so."""
+    rows = ZERO
+    for row in range(0, 64, LANES):
+        rows |= nonzero(_in_reach(words, here, row) | load(words, out + row)) << u64(row)
+    rows |= rows << ONE | rows >> ONE
+    rows |= nonzero(_in_reach(words, north, 64 - LANES)) >> u64(LANES - 1)
+    rows |= nonzero(_in_reach(words, south, 0)) << LAST
+    return lowest_bit(rows) & -LANES & 63, 64 - leading_zeros(rows)
+
+
+@helper
 def _step_tile(t: Tiles, tile: Any, parity: int, conway: bool) -> tuple[int, int]:
     """Returns by how much the tile's live count and births differ from two steps before."""
     words, info, birth, survival = t.words, t.info, t.board[BIRTH], t.board[SURVIVAL]
     falling = splat(-1 if conway else t.board[FALLING])
     rising = splat(-1 if conway else t.board[RISING])
-    here, south = _three(info, tile, HERE, 1 - parity), _three(info, tile, SOUTH, 1 - parity)
+    north, south = _three(info, tile, NORTH, 1 - parity), _three(info, tile, SOUTH, 1 - parity)
+    here = _three(info, tile, HERE, 1 - parity)
     out, inside = _start(signed(tile), parity), len(words) - 256 + 64 * info[tile, ROWS]
     columns = splat(info[tile, COLUMNS])
     live = born = changed = occupied = splat(0)
     first, last = words[u64(out)], words[u64(out + 63)]
-    _, _, last_down, _ = _rows(words, _three(info, tile, NORTH, 1 - parity), 56, falling, rising)
-    cell, beside, down, up = _rows(words, here, 0, falling, rising)
-    for row in range(0, 64, LANES):
-        ahead = _rows(words, here if row < 56 else south, (row + LANES) & 63, falling, rising)
+    top, bottom = 0, 64
+    if info[tile, u64(LIVE + parity)] < SPARSE and not birth & 1:
+        top, bottom = _busy_rows(words, north, here, south, out)
+    _, _, last_down, _ = _rows(words, here if top else north, (top - LANES) & 63, falling, rising)
+    cell, beside, down, up = _rows(words, here, top, falling, rising)
+    for row in range(top, bottom, LANES):
+        below = (row + LANES) & 63
+        ahead = _rows(words, here if below else south, below, falling, rising)
         next_up = ahead[3]
         ones, carry = _add(
             preceding(last_down[0], down[0]), beside[0], following(up[0], next_up[0])
