@@ -1,3 +1,5 @@
+import re
+import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -5,41 +7,40 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
-from conftest import assert_refused, contents, wait_for
+from conftest import ROOT, assert_refused, contents, wait_for
 
 import pipeline
 
 distributed = pytest.importorskip("distributed")
 
-LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+MANUAL = (ROOT / "docs" / "limits.md").read_text()
+SCHEDULER, WORKER, GENERATE = re.search(r"```sh\n(dask .*?)```", MANUAL, re.S)[1].splitlines()
+
+
+def on_loopback(line, port):
+    return line.replace("HOST", "127.0.0.1").replace("8786", str(port)).split()
 
 
 @pytest.fixture
-def cluster(tmp_path):
-    """A client of a real scheduler, and the processes of its two workers by name."""
+def port():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return free.getsockname()[1]
+
+
+@pytest.fixture
+def cluster(port):
+    """A client of a cluster started as the manual says, and its two workers' processes by name."""
     with ExitStack() as stack:
 
-        def start(*words):
-            line = [
-                sys.executable,
-                "-m",
-                "dask",
-                *words,
-                *LOOPBACK,
-                "--scheduler-file",
-                "scheduler.json",
-            ]
-            process = stack.enter_context(subprocess.Popen(line, stderr=subprocess.DEVNULL))
+        def start(line):
+            words = [sys.executable, "-m", *on_loopback(line, port)]
+            process = stack.enter_context(subprocess.Popen(words, stderr=subprocess.DEVNULL))
             stack.callback(process.kill)
             return process
 
-        start("scheduler", "--port", "0")
-        workers = {
-            name: start("worker", "--name", name, "--nthreads", "1", "--no-nanny") for name in "ab"
-        }
-        client = stack.enter_context(
-            distributed.Client(scheduler_file="scheduler.json", timeout=120)
-        )
+        start(SCHEDULER)
+        workers = {name: start(f"{WORKER} --host HOST --no-nanny --name {name}") for name in "ab"}
+        client = stack.enter_context(distributed.Client(f"tcp://127.0.0.1:{port}", timeout=120))
         client.wait_for_workers(2, timeout=120)
         yield client, workers
 
@@ -51,15 +52,15 @@ def all_stages(data, **options):
     pipeline.analyze(radius=True, data=data, **options)
 
 
-def test_a_cluster_that_loses_a_worker_writes_the_same_bytes(cluster):
+def test_a_cluster_that_loses_a_worker_writes_the_same_bytes(cluster, cli, port):
     client, workers = cluster
+    assert cli("", *on_loopback(GENERATE, port)[1:]).out == "Wrote 24 graphs to SHARED.\n"
     address, large = client.scheduler.address, {"n": 13, "variant": "classic"}
     all_stages("shared", scheduler=address)
     with ThreadPoolExecutor(1) as background:
         job = background.submit(pipeline.generate, data="shared", scheduler=address, **large)
-        wait_for(
-            lambda: any(client.processing().values()) and any(Path("shared/.tmp").glob("*/*.part"))
-        )
+        staging = Path("shared/.tmp")
+        wait_for(lambda: any(client.processing().values()) and any(staging.glob("*/*.part")))
         [busy] = [worker for worker, tasks in client.processing().items() if tasks]
         workers[client.scheduler_info()["workers"][busy]["name"]].kill()
         assert job.result(timeout=300).written == ["classic-p3-n13"]

@@ -16,7 +16,7 @@ from pipeline.report.hanoi_graphs import add_graphs, featured
 
 _GRAPH = ["variant", "pegs", "n"]
 _IS_UNNAMED = pl.col("variant").str.starts_with("moves-")
-_NAMED_FIRST = [_IS_UNNAMED, "pegs", "variant", "n"]
+_NAMED_FIRST = (_IS_UNNAMED, "pegs", "variant", "n")
 _LEAST_SURVEYED = 5
 _MOST_DIAGRAMS = 84
 _MOST_PROFILES = 6
