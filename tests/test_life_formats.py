@@ -121,6 +121,8 @@ def test_damaged_input_is_read_or_clearly_refused(seed):
         "#r B3/S23\n#P 0 0\n.*\n\n..*\n#P\n***",
         "!x = 3, y = 3\n.*\n..O\n!between\nOOO\n",
         "0 1 0\n0 0 1\n1 1 1\n",
+        ",0.0,1.0,0.0\n,0.0,0.0,1.0,\n,1.0,1.0,1.0\n",
+        "\n".join(" ".join(f"{int(c):.18e}" for c in row) for row in ("010", "001", "111")),
         b"#C caf\xe9\nx = 3, y = 3\nbo$2bo$3o!",
     ],
 )
@@ -143,6 +145,9 @@ def test_counts_join_over_a_line_end_and_empty_rows_count():
         ("#.#\n#x#\n", "line 2, column 2: unexpected 'x'"),
         ("#.#\n#O#\n", "line 2, column 2: unexpected 'O'"),
         ("010\n021\n", "line 2, column 2"),
+        ("1,,\n,1,\n,,1\n", "line 2: some fields are empty"),
+        ("1\t\t1\n1\t1\n", "line 2: some fields are empty"),
+        ("1.0,0.0\n0.5,1.0\n", "line 2"),
         ("!\n.O\n.Q\n", "line 3, column 2"),
         ("x = 3, y = 3\nbo$\n2bB!", "line 3, column 3"),
         ("x = 3, y = 3\nbo$\n3", "line 3: a count"),

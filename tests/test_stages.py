@@ -179,6 +179,7 @@ def test_a_bad_file_is_named_and_the_rest_are_stored(cli):
         " missing.rle",
     ]
     assert len(pipeline.read("life_runs")) == len(result.out.splitlines()) == 6
+    assert "1 file gave the same run as another" in result.err
     assert len(list(Path("data/local/life_runs").iterdir())) == 1
 
 

@@ -1,6 +1,7 @@
 """Edge lists in users' files, as two columns of labels."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -16,6 +17,7 @@ _GROWTH = 20  # Memory taken for each byte of text.
 _SEPARATORS = ("\t", ",", ";", "|", " ")
 _SAMPLE = 200
 _NUMBER = r"^[-+]?[0-9]+(\.[0-9]*)?$"
+_SPREADSHEET_ERROR = r"^#(N/A|DIV/0!|NAME\?|NULL!|NUM!|REF!|VALUE!)"
 _SOURCES = r"(src|source|from|start|tail|parent)(node)?(id)?|(node|vertex|id)[1a]"
 _TARGETS = r"(dst|dest|destination|target|to|end|head|child)(node)?(id)?|(node|vertex|id)[2b]"
 
@@ -28,7 +30,7 @@ def read_edge_list(
     files = sorted(Path(path).glob("*.parquet")) if Path(path).is_dir() else [Path(path)]
     if files and _is_parquet(files[0]):
         return _read_parquet(files, columns, name)
-    text = read_text(path, free_memory() // _GROWTH)
+    text = unicodedata.normalize("NFC", read_text(path, free_memory() // _GROWTH))
     lines = _data_lines(text, name)
     if lines.is_empty():
         return pl.DataFrame(schema={"src": pl.String, "dst": pl.String})
@@ -37,9 +39,10 @@ def read_edge_list(
     first = _split(lines["text"][0], separator)
     if header is None and (named := _names_columns(first, columns)):
         header = named
-    places = choose_columns(first if header else [""] * len(first), columns, name)
+    top = lines["line"][0]
+    places = choose_columns(first if header else [""] * len(first), columns, f"{name}, line {top}")
     arcs = _extract(lines, separator, places, name, skip=bool(header))
-    if header is None and _looks_like_header(arcs, name, lines["line"][0]):
+    if header is None and _looks_like_header(arcs, name, top):
         arcs = arcs.slice(1)
     return arcs
 
@@ -105,7 +108,7 @@ def _data_lines(text: str, name: str) -> pl.DataFrame:
         len(lines) * _BYTES_AN_ARC, f"{name}, with {len(lines):,} lines,", "measure a part of it"
     )
     line = pl.col("text")
-    comment = line.str.contains(r"^\s*([#%]|//)")
+    comment = line.str.contains(r"^\s*([#%]|//)") & ~line.str.contains(_SPREADSHEET_ERROR)
     # In the body of a CSV, `#tag,other` is an arc.
     arc = line.str.contains(r"^[#%][^\s,;|]+[,;|]") & ((~comment).cum_sum() > 0)
     blank = line.str.contains(r'^([\s,;|"]*|sep=.)$')
@@ -167,19 +170,14 @@ def _extract(
 
     def label(place: int) -> pl.Expr:
         text = pl.col("groups").struct[place].str.strip_chars()
-        inner = (
-            text.str.strip_prefix('"')
-            .str.strip_suffix('"')
-            .str.replace_all('""', '"', literal=True)
-        )
+        inner = text.str.strip_prefix('"').str.strip_suffix('"').str.replace_all('""', '"')
         closed = text.str.ends_with('"') & (text.str.len_bytes() > 1)
         quoted = text.str.starts_with('"')
         return pl.when(~quoted).then(text).when(closed).then(inner.str.strip_chars()).fill_null("")
 
     arcs = split.select("line", "text", src=label(places[0]), dst=label(places[1]))
-    for number, text, *_ in (
-        arcs.filter((pl.col("src") == "") | (pl.col("dst") == "")).head(1).rows()
-    ):
+    missing = pl.any_horizontal(pl.col("src", "dst").str.contains(f"^$|{_SPREADSHEET_ERROR}"))
+    for number, text, *_ in arcs.filter(missing).head(1).rows():
         raise fault(name, number, f"an arc needs two ids, and this is {excerpt(text)}")
     return arcs.select("src", "dst")
 

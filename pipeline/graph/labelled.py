@@ -11,7 +11,8 @@ from pipeline.base.arrays import Ints
 from pipeline.base.errors import PipelineError
 from pipeline.graph.edge_list import choose_columns
 
-_INTEGER = r"^(0|-?[1-9][0-9]{0,999})$"  # `007` and `+7` stay text, apart from 7.
+# `007` and `+7` stay text, apart from 7. `7.0` is how pandas writes 7 in a column of floats.
+_INTEGER = r"^(0|-?[1-9][0-9]{0,999})(\.0)?$"
 
 
 @dataclass(frozen=True)
@@ -63,8 +64,10 @@ def _from_columns(src: pl.Series, dst: pl.Series) -> Labelled:
         src, dst = (_as_text(ids) for ids in (src, dst))
     ids = pl.concat([src, dst])
     integers = ids.dtype == pl.String and bool(ids.str.contains(_INTEGER).all())
-    if integers and not (narrow := ids.cast(pl.Int64, strict=False)).null_count():
-        ids = narrow  # Numeric order tends to keep neighbours close in memory.
+    if integers:
+        ids = ids.str.strip_suffix(".0")
+        if not (narrow := ids.cast(pl.Int64, strict=False)).null_count():
+            ids = narrow  # Numeric order tends to keep neighbours close in memory.
     labels, numbers = ids.unique().sort(), ids.rank("dense").to_numpy().astype(np.int64) - 1
     return Labelled(
         len(labels),

@@ -103,6 +103,8 @@ def simulate(
                 errors += finished.errors
                 task.advance(len(finished.runs))
     runs = [run for run in ledger.runs.values() if run]
+    if twins := len(sizes) - len(ledger.runs):
+        notices.info(f"{counted(twins, 'file')} gave the same run as another; it is stored once")
     if asked.text == "auto" and (fewer := sum(run.cells != "all" for run in runs)):
         notices.info(
             f"life_cells has only the first and last step of {counted(fewer, 'run')}; "
