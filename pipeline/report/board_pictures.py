@@ -12,7 +12,7 @@ from pipeline.life.runs import boards
 from pipeline.life.setup import Setup
 from pipeline.report.palette import INK, PAPER, RULE, VERMILION
 
-_SIDE = 400  # Pixels for the board's longer side.
+_SIDE = 400  # Pixels for the board's longer side, roughly: a cell takes a whole number of them.
 _MARGIN, _FOOT = 10, 26
 _MOST_FRAMES = 120
 _MOST_CELLS = 60_000_000  # Over all frames.
@@ -87,7 +87,7 @@ def _padded(cells: Cells) -> View:
 
 def _frame(setup: Setup, cells: Cells, view: View, step: int, side: int) -> Image.Image:
     longer = max(view.width, view.height)
-    merge, zoom = -(-longer // side), max(1, (side + side // 6) // longer)
+    merge, zoom = -(-longer // (side + side // 2)), max(1, round(side / longer))
     across, down = -(-view.width // merge), -(-view.height // merge)
 
     def squares(points: Cells) -> Cells:

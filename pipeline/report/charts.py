@@ -78,13 +78,13 @@ def turnover(steps: Ints, live: Ints, births: Ints, deaths: Ints) -> bytes:
 @styled()
 def distribution(values: Ints, x_label: str) -> bytes:
     """A histogram of whole numbers, with equally many of them in each bar."""
-    figure, axes = chart(x_label, "Runs", 2.9)
     low, high = int(values.min()), int(values.max())
     width = -(-(high - low + 1) // 40)
     counts = np.bincount((values - low) // width)
-    axes.bar(
-        low + width * np.arange(len(counts)) + (width - 1) / 2, counts, 0.9 * width, color=BLUE
-    )
+    log = bool(counts.max() > 100 * counts[counts > 0].min())  # Or the rare ones would not show.
+    figure, axes = chart(x_label, "Runs, log scale" if log else "Runs", 2.9, log)
+    middles = low + width * np.arange(len(counts)) + (width - 1) / 2
+    axes.bar(middles, counts, 0.9 * width, color=BLUE)
     return render(figure)
 
 
