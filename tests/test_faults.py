@@ -6,6 +6,8 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -14,6 +16,8 @@ import pytest
 from conftest import PATTERNS, ROOT, assert_refused, command, contents, saved, spawn, wait_for
 
 import pipeline
+from pipeline.base.progress import notices
+from pipeline.stages.worker import Worker
 
 resource = pytest.importorskip("resource", reason="needs POSIX signals and limits")
 
@@ -220,6 +224,14 @@ def test_orphans_and_strays_are_found_and_orphans_never_read(cli, stored):
     assert pipeline.read("hanoi_metrics").is_empty()
     cli("analyze")
     assert [Path(problem.file).name for problem in pipeline.verify().problems] == ["notes.txt"]
+
+
+def test_a_notice_from_a_local_worker_reaches_the_parent(caplog):
+    with closing(Worker(1)) as worker:
+        assert worker.call(partial(notices.warning, "100% from the child")) is None
+        with pytest.raises(pipeline.PipelineError, match="--n"):
+            worker.call(partial(pipeline.solve, 0))
+    assert caplog.messages == ["100% from the child"]
 
 
 def test_a_broken_or_unwritable_compile_cache_only_costs_time():

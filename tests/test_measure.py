@@ -36,7 +36,7 @@ def text(separator, head="", quote="", end="\n"):
         text(",", "src,dst\n", end=".0\n"),
         text(",", "src,dst\n").encode("utf-8-sig"),
         text("\t", "src\tdst\n").encode("utf-16"),
-        gzip.compress(text(" ").encode()),
+        gzip.compress(text(" ").encode(), mtime=0),
     ],
 )
 def test_every_spelling_gives_the_same_answer(content):
@@ -114,7 +114,7 @@ def test_columns_by_name_or_number(cli):
         ('1,2\n2,3\n3,"1\n', "line 3"),
         ("1\n2\n", "two columns"),
         (b"PAR1 not really", "Parquet"),
-        (gzip.compress(b"1 2\n" * 100)[:20], "gzip"),
+        (gzip.compress(b"1 2\n" * 100, mtime=0)[:20], "gzip"),
     ],
 )
 def test_bad_files_get_one_message(cli, content, words):

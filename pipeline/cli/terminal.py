@@ -38,8 +38,16 @@ def flush_streams() -> None:
 
 
 class _Notices(logging.Handler):
+    """Tells each notice once, however many jobs give it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._told: set[str] = set()
+
     def emit(self, record: logging.LogRecord) -> None:
-        tell(f"note: {record.getMessage()}")
+        if (message := record.getMessage()) not in self._told:
+            self._told.add(message)
+            tell(f"note: {message}")
 
 
 _finished = Event()

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from pipeline.base import progress
@@ -82,8 +83,9 @@ def simulate(
         sizes = [len(start.setup.cells) for start in starts]
     else:  # Soups are made as they are needed. The first stands for all in the checks.
         soups = Soups.parse(soup, seeds, density)
-        sizes = [len(soups.start(soups.seeds[0], options).setup.cells)] * len(soups.seeds)
-        starts = (soups.start(seed, options) for seed in soups.seeds)
+        made = (soups.start(seed, options) for seed in soups.seeds)
+        first = next(made)
+        starts, sizes = chain([first], made), [len(first.setup.cells)] * len(soups.seeds)
     plan = Batch({}, steps, until_settled, asked.for_command(len(sizes)))
     estimate = _estimate(plan, sizes)
     runner.require(estimate, store.root, f"simulating {counted(len(sizes), 'run')}", _WAY_OUT)

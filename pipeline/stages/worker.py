@@ -4,16 +4,19 @@
 killed parent. This one does neither: it ends when its standard input does.
 """
 
+import logging
 import os
 import pickle
 import subprocess
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from logging.handlers import QueueHandler
 from queue import SimpleQueue
 from threading import Thread
 from typing import Any, TypeVar
 
+from pipeline.base.progress import notices
 from pipeline.base.threads import limit_cores
 
 R = TypeVar("R")
@@ -33,12 +36,13 @@ class Worker:
         try:
             pickle.dump(function, self._process.stdin)
             self._process.stdin.flush()
-            result, error = pickle.load(self._process.stdout)
+            while isinstance(reply := pickle.load(self._process.stdout), logging.LogRecord):
+                notices.log(reply.levelno, reply.getMessage())
         except (OSError, EOFError, pickle.UnpicklingError):
             raise OSError("a worker process died; what had finished is stored") from None
-        if error:
-            raise error
-        return result  # type: ignore[no-any-return]
+        if isinstance(reply, Exception):
+            raise reply
+        return reply  # type: ignore[no-any-return]
 
     def close(self) -> None:
         self._process.kill()
@@ -50,24 +54,33 @@ class Worker:
 
 def _serve(threads: int) -> None:
     calls: SimpleQueue[Callable[[], object]] = SimpleQueue()
+    replies: SimpleQueue[Any] = SimpleQueue()  # Notices, and each call's result or error.
+    notices.addHandler(QueueHandler(replies))
+    notices.setLevel(logging.INFO)
 
     def listen() -> None:
-        try:
-            while True:
-                calls.put(pickle.load(sys.stdin.buffer))
-        finally:
-            os._exit(0)
+        calls.put(pickle.load(sys.stdin.buffer))
 
-    Thread(target=listen, daemon=True).start()
-    while True:
-        reply: tuple[object, Exception | None]
-        try:
-            with limit_cores(threads):
-                reply = calls.get()(), None
-        except Exception as error:
-            reply = None, error
-        pickle.dump(reply, sys.stdout.buffer)
+    def answer() -> None:
+        pickle.dump(replies.get(), sys.stdout.buffer)
         sys.stdout.buffer.flush()
+
+    for errand in (listen, answer):
+        Thread(target=_while_parent_lives, args=[errand], daemon=True).start()
+    with limit_cores(threads):
+        while True:
+            try:
+                replies.put(calls.get()())
+            except Exception as error:
+                replies.put(error)
+
+
+def _while_parent_lives(errand: Callable[[], None]) -> None:
+    try:
+        while True:
+            errand()
+    finally:
+        os._exit(0)
 
 
 if __name__ == "__main__":
