@@ -36,6 +36,8 @@ def capped(line, *more, gigabytes=1.5):
         ("export --n 30 --out graph.csv", ["disk"]),
         ("export --n 12 --out graph.svg", ["20,000 states"]),
         ("solve --n 40", ["--length-only"]),
+        ("solve --n 30 --pegs 4 --length-only", ["30 discs from both ends needs"]),
+        ("search --n 17 --pegs 4 --count", ["memory", "leave out --count"]),
     ],
 )
 def test_what_cannot_fit_is_refused(line, words):
@@ -74,7 +76,12 @@ def test_a_pattern_that_outgrows_memory_is_skipped():
 
 
 def test_a_search_from_both_ends_stops_before_memory_runs_out():
-    assert_refused(capped("solve --n 19 --pegs 9 --length-only", gigabytes=0.9), "both ends")
+    """The estimate is too low here."""
+    assert_refused(capped("solve --n 9 --pegs 9 --length-only", gigabytes=0.9), "ends, after")
+
+
+def test_discs_that_are_out_of_the_way_do_not_swell_the_estimate():
+    assert pipeline.solve(30, pegs=4, start="11" + "2" * 28, goal="44" + "2" * 28).length == 3
 
 
 def test_analyze_refuses_a_graph_that_it_cannot_hold():

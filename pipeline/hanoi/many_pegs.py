@@ -15,6 +15,10 @@ from pipeline.hanoi.states import count_states, to_state
 from pipeline.hanoi.variants import Variant
 
 _STATES_A_CALL = 1 << 16
+_BYTES_A_STATE = 40
+_PROBE = 300_000  # An estimate stops adding discs once they take so many states.
+_GROWTH = 2.5  # Of the states visited, with each disc: the low end of what is seen on 4 to 9 pegs.
+_WAY_OUT = "use fewer discs, or `search` without --count for the length of a tower's transfer"
 
 
 class _Ball:
@@ -67,11 +71,8 @@ class _Ball:
 
     def _rehash(self, room: int, fresh: list[Ints]) -> None:
         slots = 1 << (2 * room).bit_length()
-        require_memory(
-            24 * slots,
-            f"searching {self.n} discs from both ends, after {self.size:,} states,",
-            "use fewer discs, or `search` without --count for the length of a tower's transfer",
-        )
+        what = f"searching {self.n} discs from both ends, after {self.size:,} states,"
+        require_memory(24 * slots, what, _WAY_OUT)
         self._slots = np.full(slots, -1, np.int64)
         for layer in (*self.layers, *fresh):
             for start, stop in spans(len(layer), 16 * _STATES_A_CALL):
@@ -79,19 +80,12 @@ class _Ball:
 
 
 def solve(variant: Variant, start: Placement, goal: Placement) -> Solution:
-    pegs, n = variant.pegs, len(start)
-    count_states(pegs, n)
-    first, last = (to_state("".join(map(str, end)), pegs, n) for end in (start, goal))
-    ahead, behind = _Ball(variant, n, first), _Ball(variant.reversed(), n, last)
-    with progress.task("searching from both ends") as task:
-        # Were there a shorter path, the outermost layers would have met a round earlier.
-        while not (met := _among(ahead.layers[-1], behind.layers[-1])).any():
-            smaller = min(ahead, behind, key=lambda ball: len(ball.layers[-1]))
-            smaller.grow()
-            if not len(smaller.layers[-1]):
-                return Solution(None)
-            task.advance(note=f"at least {task.done + 1:,} moves")
-    middle = ahead.layers[-1][met]
+    n = len(start)
+    size = memory_to_solve(variant, start, goal)
+    require_memory(size, f"searching {n} discs from both ends", _WAY_OUT)
+    ahead, behind, middle = _meet(variant, start, goal)
+    if not len(middle):
+        return Solution(None)
 
     def moves() -> Iterator[Step]:
         path = ahead.path_to(int(middle[0])) + behind.path_to(int(middle[0]))[-2::-1]
@@ -99,9 +93,42 @@ def solve(variant: Variant, start: Placement, goal: Placement) -> Solution:
             edges = legal_moves(np.array([before]), variant, n)
             yield Step(*(int(column[edges.dst == after][0]) for column in edges[2:]))
 
-    return Solution(
-        task.done, moves, lambda: int((ahead.ways_to(middle) * behind.ways_to(middle)).sum())
-    )
+    def count() -> int:
+        return int((ahead.ways_to(middle) * behind.ways_to(middle)).sum())
+
+    return Solution(len(ahead.layers) + len(behind.layers) - 2, moves, count)
+
+
+def memory_to_solve(variant: Variant, start: Placement, goal: Placement) -> int:
+    """About how many bytes it takes, judging by the puzzle of the largest few discs alone."""
+    if (states := count_states(variant.pegs, len(start))) <= 10 * _PROBE:
+        return _BYTES_A_STATE * states
+    disturbed: set[int] = set()  # Pegs that a larger disc must leave or land on.
+    must_move = []
+    for a, b in zip(start, goal, strict=True):
+        must_move.append(a != b or a in disturbed)
+        disturbed |= {a, b} if a != b else set()
+    for discs in range(1, len(start) + 1):
+        ahead, behind, middle = _meet(variant, start[:discs], goal[:discs])
+        if (visited := ahead.size + behind.size) > _PROBE or not len(middle):
+            break
+    return int(_BYTES_A_STATE * visited * _GROWTH ** (sum(must_move[discs:]) if len(middle) else 0))
+
+
+def _meet(variant: Variant, start: Placement, goal: Placement) -> tuple[_Ball, _Ball, Ints]:
+    """A ball around each end, and the states in which they touch; none if they never do."""
+    n = len(start)
+    first, last = (to_state("".join(map(str, end)), variant.pegs, n) for end in (start, goal))
+    ahead, behind = _Ball(variant, n, first), _Ball(variant.reversed(), n, last)
+    with progress.task("searching from both ends") as task:
+        # Were there a shorter path, the outermost layers would have met a round earlier.
+        while not (met := _among(ahead.layers[-1], behind.layers[-1])).any():
+            smaller = min(ahead, behind, key=lambda ball: len(ball.layers[-1]))
+            smaller.grow()
+            if not len(smaller.layers[-1]):
+                return ahead, behind, smaller.layers[-1]
+            task.advance(note=f"at least {task.done + 1:,} moves")
+    return ahead, behind, ahead.layers[-1][met]
 
 
 def _among(states: Ints, layer: Ints) -> Ints:

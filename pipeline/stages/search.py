@@ -12,6 +12,7 @@ from pipeline.base.errors import PipelineError
 from pipeline.base.limits import Estimate
 from pipeline.base.ranges import Numbers
 from pipeline.base.text import PathLike
+from pipeline.hanoi.many_pegs import memory_to_solve
 from pipeline.hanoi.search import Search, memory_to_search
 from pipeline.hanoi.solver import Puzzle, solve
 from pipeline.hanoi.variants import Moves
@@ -68,7 +69,8 @@ def search(
     with store.reading():
         due = [job for job in asked if force or not _is_done(store, job)]
     estimate = _estimate(due)
-    way_out = "use fewer discs, or `solve --length-only` for one transfer"
+    way_out = "use fewer discs"
+    way_out += ", or `solve --length-only`" if pegs <= 3 else ", or leave out --count" * count
     runner.require(estimate, store.root, f"searching n = {asked[-1].graph.n}", way_out)
     rows = []
     if not dry_run:
@@ -98,9 +100,20 @@ def _is_done(store: Store, job: _Job) -> bool:
 
 def _estimate(due: list[_Job]) -> Estimate:
     memory = max((memory_to_search(j.graph.variant, j.graph.n, j.start) for j in due), default=0)
-    # The deepest known graphs are paths through three pegs; their layers pack to almost nothing.
-    depths = sum(min(3, job.graph.variant.pegs) ** job.graph.n for job in due)
+    for graph, start, counting in due[-1:]:  # The last is among the largest, and stands for all.
+        if counting and (pegs := graph.variant.pegs) > 3:
+            towers = ((peg,) * graph.n for peg in (start, start % pegs + 1))
+            memory = max(memory, memory_to_solve(graph.variant, *towers))
+    depths = sum(map(_expected_depth, due))
     return Estimate(memory, depths // 20 + 20_000 * len(due), depths)
+
+
+def _expected_depth(job: _Job) -> int:
+    variant, n = job.graph.variant, job.graph.n
+    if variant.pegs > 3:
+        return variant.pegs << n // 2  # Only a guess; these layers take little room in any case.
+    puzzles = (Puzzle.parse(variant, n, job.start, peg + 1) for peg in range(variant.pegs))
+    return 1 + max(solve(puzzle).length or 0 for puzzle in puzzles)
 
 
 def _search(staging: Path, job: _Job) -> list[Staged]:
