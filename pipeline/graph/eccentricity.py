@@ -87,9 +87,8 @@ class Eccentricities:
                     self._sweep_bundles()
                 else:
                     outer, *_ = self._visit(hubs)
-                    inner = self._inner_hub(
-                        side, outer if side is self._starts else outer.flipped()
-                    )
+                    outer = outer if side is self._starts else outer.flipped()
+                    inner = self._inner_hub(side, outer)
                     side, other = other, side
                     hubs = [side.loosest, *inner]
                     rounds += 1

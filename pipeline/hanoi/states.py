@@ -50,11 +50,8 @@ def to_state(given: State, pegs: int, n: int) -> int:
     if isinstance(given, Iterable):
         masks = [index(mask) for mask in given]
         homes = [[peg for peg, mask in enumerate(masks) if mask >> disc & 1] for disc in range(n)]
-        if (
-            len(masks) != pegs
-            or any(mask >> n for mask in masks)
-            or any(len(h) != 1 for h in homes)
-        ):
+        each_once = all(len(home) == 1 for home in homes) and not any(mask >> n for mask in masks)
+        if len(masks) != pegs or not each_once:
             raise PipelineError(f"the masks {masks} do not put {n} discs on {pegs} pegs, each once")
         return int(sum(home[0] * pegs**disc for disc, home in enumerate(homes)))
     if not 0 <= index(given) < pegs**n:

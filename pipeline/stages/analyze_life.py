@@ -1,6 +1,6 @@
 """Summarising one stored batch of runs, and recounting its kept boards."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -35,11 +35,11 @@ class Job:
                 raise reader.DamagedFile(
                     steps_file, f"its steps of {run} are not those of life_runs"
                 )
-            _compare(row, live, recounts.get(run, Counter()), cells_file)
+            _compare(row, live, recounts[run], cells_file)
             summary = summarize(live, row["outcome"], row["cycle_start"], row["period"])
             summaries.append({"run": run, **asdict(summary)})
-        for run in runs:
-            raise reader.DamagedFile(steps_file, f"it has no steps of {run}")
+        if runs:
+            raise reader.DamagedFile(steps_file, f"it has no steps of {min(runs)}")
         return [write(staging, LIFE_SUMMARY, self.batch, by_column(summaries))]
 
 
@@ -55,13 +55,11 @@ def due(store: Store) -> list[Job]:
 
 def _recount(cells_file: Path) -> dict[str, Counter[int]]:
     """For each run, the number of stored cells at each step that has any."""
-    counts: dict[str, Counter[int]] = {}
+    counts: dict[str, Counter[int]] = defaultdict(Counter)
     for run, steps in pieces_by_run(LIFE_CELLS, cells_file, "step"):
         starts = np.flatnonzero(np.diff(steps, prepend=-1))
-        sizes = np.diff(starts, append=len(steps))
-        counts.setdefault(run, Counter()).update(
-            dict(zip(steps[starts].tolist(), sizes.tolist(), strict=True))
-        )
+        sizes = np.diff(starts, append=len(steps)).tolist()
+        counts[run].update(dict(zip(steps[starts].tolist(), sizes, strict=True)))
     return counts
 
 

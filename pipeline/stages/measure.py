@@ -46,11 +46,10 @@ def measure(
     if isinstance(columns, str):
         columns = [column.strip() for column in columns.split(",")]
     if isinstance(graph, str | os.PathLike):
-        given = labelled.from_object(
-            read_edge_list(graph, columns, header), None, display_name(graph)
-        )
+        name = display_name(graph)
+        given = labelled.from_object(read_edge_list(graph, columns, header), name=name)
         if not given.nodes:
-            notices.warning(f"{display_name(graph)} holds no arcs")
+            notices.warning(f"{name} holds no arcs")
     elif header is not None:
         raise PipelineError("`header` is for files")
     else:

@@ -51,23 +51,12 @@ def verify(*, data: PathLike = DEFAULT_DATA) -> Verified:
     store = Store(data)
     if not store.root.is_dir():
         raise PipelineError(f"there is no data folder {display_name(data)}")
-    option = (
-        "" if Path(data) == Path(DEFAULT_DATA) else f" --data {shlex.quote(display_name(data))}"
-    )
+    is_default = Path(data) == Path(DEFAULT_DATA)
+    option = "" if is_default else f" --data {shlex.quote(display_name(data))}"
     with store.reading():
-        files = [
-            (t, name)
-            for t in TABLES
-            for name in (*store.files(t), EMPTY)
-            if store.path(t, name).exists()
-        ]
-        with Pool() as pool, progress.task("verify", len(files)) as task:
-            faults: dict[_File, str] = {}
-            for file, fault in zip(
-                files, pool.map(lambda f: _fault(store, *f), files), strict=True
-            ):
-                faults |= {file: fault} if fault else {}
-                task.advance()
+        files = [(table, name) for table in TABLES for name in (*store.files(table), EMPTY)]
+        files = [file for file in files if store.path(*file).exists()]
+        faults = dict(_damaged(store, files))
         sound = set(files) - set(faults)
         faults |= dict(_missing(store)) | dict(_disagreements(store, sound))
         orphans = store.orphans(TABLES)
@@ -88,6 +77,14 @@ def verify(*, data: PathLike = DEFAULT_DATA) -> Verified:
             if path not in known
         ]
     return Verified(len(files), problems)
+
+
+def _damaged(store: Store, files: list[_File]) -> Iterator[tuple[_File, str]]:
+    with Pool() as pool, progress.task("verify", len(files)) as task:
+        for file, fault in pool.map(lambda file: (file, _fault(store, *file)), files):
+            task.advance()
+            if fault:
+                yield file, fault
 
 
 def _fault(store: Store, table: Table, name: str) -> str | None:
@@ -130,9 +127,8 @@ def _rows_due(table: Table, name: str) -> int | None:
 
 
 def _missing(store: Store) -> Iterator[tuple[_File, str]]:
-    needed = [
-        (t, name) for t in TABLES if t.owner and not t.derived for name in store.names(t.owner)
-    ]
+    parts = [table for table in TABLES if not table.derived]
+    needed = [(part, name) for part in parts if part.owner for name in store.names(part.owner)]
     needed += [(HANOI_STATES, name[-len("p3-n01") :]) for name in store.names(HANOI_EDGES)]
     return ((file, "it is missing") for file in needed if not store.path(*file).exists())
 
@@ -149,10 +145,9 @@ def _disagreements(store: Store, sound: set[_File]) -> Iterator[tuple[_File, str
         seen.update(row["run"] for row in rows)
         due = {LIFE_STEPS: sum(row["steps"] + 1 for row in rows), LIFE_SUMMARY: len(rows)}
         for table, count in due.items():
-            if (table, batch) in sound and reader.row_count(
-                table, store.path(table, batch)
-            ) != count:
-                yield (table, batch), "its rows are not those of its runs"
+            file = table, batch
+            if file in sound and reader.row_count(table, store.path(*file)) != count:
+                yield file, "its rows are not those of its runs"
 
 
 def _remedy(store: Store, table: Table, name: str, option: str) -> str:

@@ -45,9 +45,8 @@ def parse(text: str, name: str) -> Pattern:
                 raise fault(name, number, f"a node is wider than the limit of 2^{_HIGHEST_LEVEL}")
             if any(c >= len(nodes) or (c and nodes[c].level != level - 1) for c in children):
                 raise fault(name, number, "a child is not an earlier node of half the size")
-            nodes.append(
-                _Node(level, sum(nodes[c].population for c in children), None, (*children,))
-            )
+            population = sum(nodes[child].population for child in children)
+            nodes.append(_Node(level, population, children=tuple(children)))
         elif not line.startswith(("#", "[M2]")):
             raise fault(name, number, "this is neither an 8x8 leaf nor a node of five numbers")
     require_room(nodes[-1].population, name)
