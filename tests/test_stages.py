@@ -213,6 +213,8 @@ def test_show_streams_a_large_table(cli):
     pipeline.generate(12, variant="classic")
     assert len(cli("show hanoi_edges").out.splitlines()) == 201
     assert cli("show hanoi_edges --csv --where", "disc = 12").out.count("\n") == 7
+    assert len(cli("show hanoi_edges --json --where", "src = max(src)").json["rows"]) == 2
+    assert_refused(cli("show hanoi_edges --where", "cast(variant as int) = 1"), "cannot select")
     assert cli("show hanoi_edges --json --limit 2").json["rows"][1]["dst"] == 2
 
 

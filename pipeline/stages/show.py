@@ -44,11 +44,8 @@ def stream(table: str, where: str | None, data: PathLike) -> Iterator[pl.DataFra
     declared, store = table_named(table), Store(data)
     keep = frames.condition(declared, where)
     with store.reading():
-        paths = [store.path(declared, name) for name in store.names(declared)]
-        if sum(reader.row_count(declared, path) for path in paths) <= 1 << 20:
-            pieces = iter([frames.load(store, declared, keep)])  # Small enough to sort as a whole.
-        else:
-            batches = (batch for path in paths for batch in reader.batches(declared, path))
-            pieces = (frames.select(pl.DataFrame(batch).lazy(), keep) for batch in batches)
+        rows = frames.scan(store, declared)
+        is_small = frames.select(rows, None, pl.len()).item() <= 1 << 20  # Enough to sort whole.
+        pieces = [frames.load(store, declared, keep)] if is_small else frames.pieces(rows, keep)
         yield frames.empty(declared)
         yield from pieces

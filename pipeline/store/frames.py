@@ -1,6 +1,7 @@
 """Tables as polars frames."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 
 import polars as pl
 
@@ -38,10 +39,25 @@ def load(
 
 
 def select(rows: pl.LazyFrame, keep: pl.Expr | None, what: pl.Expr | None = None) -> pl.DataFrame:
+    with _kept(rows, keep) as kept:
+        return (kept if what is None else kept.select(what)).collect(engine="streaming")
+
+
+def pieces(rows: pl.LazyFrame, keep: pl.Expr | None) -> Iterator[pl.DataFrame]:
+    """The selected rows in the order of their files, without holding them all."""
+    with suppress(pl.exceptions.PolarsError):  # polars cannot always tell.
+        if keep is not None and not keep.meta.is_row_separable():
+            size = 8 * len(rows.collect_schema()) * select(rows, None, pl.len()).item()
+            require_memory(size, "a condition that compares rows", "query the folder with DuckDB")
+    with _kept(rows, keep) as kept:
+        yield from kept.collect_batches()
+
+
+@contextmanager
+def _kept(rows: pl.LazyFrame, keep: pl.Expr | None) -> Iterator[pl.LazyFrame]:
     """Apply a user's condition, which can fail on the values even if it fits the columns."""
     try:
-        kept = rows if keep is None else rows.filter(keep)
-        return (kept if what is None else kept.select(what)).collect(engine="streaming")
+        yield rows if keep is None else rows.filter(keep)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
         raise PipelineError(f"cannot select those rows: {str(error).splitlines()[0]}") from None
 
