@@ -1,7 +1,8 @@
-"""`python crash_points.py FOLDER WORD…` runs a command again and again on copies of FOLDER.
+"""`python crash_points.py FOLDER STRIDE WORD…` runs a command again and again on copies of FOLDER.
 
-Copy number k is killed with SIGKILL just before its k-th rename, deletion or opening for writing.
-The last copy's command ran to its end. Forking spares each the time to start.
+Copy number k, for k = 1, 1 + STRIDE, …, is killed with SIGKILL just before its k-th rename,
+deletion or opening for writing. The last copy's command ran to its end. In a word, `{}` stands for
+the copy. Forking spares each the time to start.
 """
 
 import os
@@ -26,13 +27,13 @@ def die_at(point):
     sys.addaudithook(hook)
 
 
-def main(folder, *words):
+def main(folder, stride, *words):
     __import__(f"pipeline.stages.{words[0]}")
-    for point in count(1):
+    for point in count(1, int(stride)):
         copy = shutil.copytree(folder, f"killed-{point:03}")
         if not os.fork():
             die_at(point)
-            os._exit(cli.run([*words, "--data", copy]))
+            os._exit(cli.run([*(word.format(copy) for word in words), "--data", copy]))
         if os.waitstatus_to_exitcode(os.wait()[1]) != -signal.SIGKILL:
             return
 

@@ -56,10 +56,10 @@ def test_a_cluster_that_loses_a_worker_writes_the_same_bytes(cluster, cli, port)
     client, workers = cluster
     assert cli("", *on_loopback(GENERATE, port)[1:]).out == "Wrote 24 graphs to SHARED.\n"
     address, large = client.scheduler.address, {"n": 13, "variant": "classic"}
-    all_stages("shared", scheduler=address)
+    all_stages("pooled", scheduler=address)
     with ThreadPoolExecutor(1) as background:
-        job = background.submit(pipeline.generate, data="shared", scheduler=address, **large)
-        staging = Path("shared/.tmp")
+        job = background.submit(pipeline.generate, data="pooled", scheduler=address, **large)
+        staging = Path("pooled/.tmp")
         wait_for(lambda: any(client.processing().values()) and any(staging.glob("*/*.part")))
         [busy] = [worker for worker, tasks in client.processing().items() if tasks]
         workers[client.scheduler_info()["workers"][busy]["name"]].kill()
@@ -67,7 +67,7 @@ def test_a_cluster_that_loses_a_worker_writes_the_same_bytes(cluster, cli, port)
     assert len(client.nthreads()) == 1
     all_stages("local")
     pipeline.generate(data="local", **large)
-    assert contents("shared") == contents("local")
+    assert contents("pooled") == contents("local")
 
 
 def test_unfit_workers_are_caught_before_work_starts(cluster, cli):

@@ -62,6 +62,12 @@ def assert_whole_to_outsiders(folder):
     assert len(seen) == len(set(seen))
 
 
+def killed_copies(line, stride=1):
+    driver = [sys.executable, ROOT / "tests" / "crash_points.py", DATA, str(stride), *line.split()]
+    subprocess.run(driver, check=True, capture_output=True, timeout=600)
+    return sorted(Path().glob("killed-*"))
+
+
 @pytest.mark.parametrize(
     "line",
     [
@@ -75,9 +81,7 @@ def assert_whole_to_outsiders(folder):
 def test_sigkill_at_every_change_to_the_disk(cli, stored, line):
     shutil.copytree(DATA, "calm")
     assert cli(line, "--data", "calm").code == 0
-    driver = [sys.executable, ROOT / "tests" / "crash_points.py", DATA, *line.split()]
-    subprocess.run(driver, check=True, capture_output=True, timeout=600)
-    copies, calm = sorted(Path().glob("killed-*")), contents("calm")
+    copies, calm = killed_copies(line), contents("calm")
     assert len(copies) > 8
     for copy in copies:
         assert_whole_to_outsiders(copy)
@@ -86,6 +90,31 @@ def test_sigkill_at_every_change_to_the_disk(cli, stored, line):
         assert all(after[name] == old for name, old in stored.items() if calm.get(name) == old)
         cli(line, "--data", copy)
         assert {k: v for k, v in contents(copy).items() if not k.startswith(".tmp")} == calm
+
+
+@pytest.mark.parametrize(
+    ("line", "stride"),
+    [("report --out {}/out", 4), ("export --run soup --out {}/out/soup.rle", 1)],
+)
+def test_sigkill_leaves_each_file_of_a_report_or_export_old_or_new(cli, line, stride):
+    cli(SOUPS)
+    assert cli(line.format(DATA)).code == 0
+    old = contents(DATA / "out")
+    for change in ("remove *", f"{SOUPS} --seeds 2", "analyze"):
+        cli(change)
+    *copies, calm = killed_copies(line, stride)
+    new = contents(calm / "out")
+    assert len(copies) > 1 and new != old
+
+    def visible(files):
+        return {name: content for name, content in files.items() if not name.startswith(".")}
+
+    for copy in copies:
+        left = visible(contents(copy / "out"))
+        assert left.items() <= old.items() | new.items()
+        assert left.keys() >= visible(old).keys() & new.keys()
+        assert cli(line.format(copy), "--data", copy).code == 0
+        assert visible(contents(copy / "out")) == visible(new)
 
 
 def busy(process):
