@@ -64,7 +64,7 @@ def report(*, out: PathLike = "reports/local", data: PathLike = DEFAULT_DATA) ->
 
 def _render(store: Store, folder: Path) -> Reported:
     metrics, transfers, searches, runs, summary = (
-        frames.load(store, table)
+        frames.load(table, frames.scan(store, table))
         for table in (HANOI_METRICS, HANOI_TRANSFERS, HANOI_SEARCHES, LIFE_RUNS, LIFE_SUMMARY)
     )
     document, summed_up = Document(), runs.join(summary, on="run")
@@ -74,9 +74,9 @@ def _render(store: Store, folder: Path) -> Reported:
         add_life(document, summed_up, _featured(store, to_feature(summed_up)))
     stored = {HANOI_TRANSFERS: transfers, LIFE_RUNS: runs, LIFE_SUMMARY: summary}
     for table in (HANOI_LAYERS, LIFE_STEPS):
-        rows = frames.select(frames.scan(store, table), None, pl.len()).item()
-        if rows <= _MOST_CSV_ROWS:
-            stored[table] = frames.load(store, table)
+        scanned = frames.scan(store, table)
+        if (rows := frames.count(scanned)) <= _MOST_CSV_ROWS:
+            stored[table] = frames.load(table, scanned)
         else:
             document.left_out.append(f"{table.name} has {rows:,} rows and is not copied here.")
     document.downloads |= {table.name: rows for table, rows in stored.items() if len(rows)}
@@ -96,7 +96,7 @@ def _layers(store: Store, variant: str, pegs: int, n: int, from_peg: int) -> pl.
     layers = frames.scan(
         store, HANOI_LAYERS, [f"{GraphKey(from_name(variant, pegs), n).name}-from{from_peg}"]
     )
-    stretch = 1 + frames.select(layers, None, pl.len()).item() // _MOST_POINTS
+    stretch = 1 + frames.count(layers) // _MOST_POINTS
     widest = layers.group_by(pl.col("depth") // stretch * stretch).agg(pl.col("states").max())
     return widest.sort("depth").collect(engine="streaming")
 
@@ -108,7 +108,8 @@ def _featured(store: Store, chosen: pl.DataFrame) -> list[Featured]:
         sampled = (pl.col("step") % stride == 0) | pl.col("step").is_in(
             [row["steps"], row["peak_step"]]
         )
-        steps = frames.load(store, LIFE_STEPS, (pl.col("run") == row["run"]) & sampled, [batch])
+        scanned = frames.scan(store, LIFE_STEPS, [batch])
+        steps = frames.load(LIFE_STEPS, scanned, (pl.col("run") == row["run"]) & sampled)
         found.append(Featured(row, batches.stored_setup(store, batch, row), steps))
     return found
 

@@ -45,7 +45,7 @@ def stream(table: str, where: str | None, data: PathLike) -> Iterator[pl.DataFra
     keep = frames.condition(declared, where)
     with store.reading():
         rows = frames.scan(store, declared)
-        is_small = frames.select(rows, None, pl.len()).item() <= 1 << 20  # Enough to sort whole.
-        pieces = [frames.load(store, declared, keep)] if is_small else frames.pieces(rows, keep)
+        is_small = frames.count(rows) <= 1 << 20  # Enough to sort whole.
+        pieces = [frames.load(declared, rows, keep)] if is_small else frames.pieces(rows, keep)
         yield frames.empty(declared)
         yield from pieces

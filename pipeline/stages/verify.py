@@ -104,7 +104,7 @@ def _fault(store: Store, table: Table, name: str) -> str | None:
         return error.reason
     except PipelineError:
         return "its name is not that of a graph"
-    return None if seal.holds(path) else "it has no seal, so another program has written it"
+    return None if seal.is_present(path) else "it has no seal, so another program has written it"
 
 
 def _ascends(keys: list[str]) -> pl.Expr:

@@ -21,33 +21,32 @@ def read(table: str, data: PathLike = DEFAULT_DATA, *, where: str | None = None)
     """
     declared, store = table_named(table), Store(data)
     with store.reading():
-        return load(store, declared, condition(declared, where))
+        keep = condition(declared, where)
+        return load(declared, scan(store, declared), keep)
 
 
-def load(
-    store: Store, table: Table, keep: pl.Expr | None = None, names: Iterable[str] | None = None
-) -> pl.DataFrame:
-    """The rows that satisfy `keep`, from the named files or all. The caller holds the lock."""
-    rows = scan(store, table, names)
-    count = select(rows, keep, pl.len()).item()
+def load(table: Table, rows: pl.LazyFrame, keep: pl.Expr | None = None) -> pl.DataFrame:
+    """The scanned rows that satisfy `keep`, in key order. The caller holds the lock."""
+    total = count(rows, keep)
     require_memory(
-        count * len(table.columns) * 24,
-        f"loading {count:,} rows of {table.name}",
+        total * len(table.columns) * 24,
+        f"loading {total:,} rows of {table.name}",
         "select fewer with `where`, or query the folder with DuckDB",
     )
-    return select(rows, keep).sort(table.key_names)
-
-
-def select(rows: pl.LazyFrame, keep: pl.Expr | None, what: pl.Expr | None = None) -> pl.DataFrame:
     with _kept(rows, keep) as kept:
-        return (kept if what is None else kept.select(what)).collect(engine="streaming")
+        return kept.collect(engine="streaming").sort(table.key_names)
+
+
+def count(rows: pl.LazyFrame, keep: pl.Expr | None = None) -> int:
+    with _kept(rows, keep) as kept:
+        return int(kept.select(pl.len()).collect(engine="streaming").item())
 
 
 def pieces(rows: pl.LazyFrame, keep: pl.Expr | None) -> Iterator[pl.DataFrame]:
     """The selected rows in the order of their files, without holding them all."""
     with suppress(pl.exceptions.PolarsError):  # polars cannot always tell.
         if keep is not None and not keep.meta.is_row_separable():
-            size = 8 * len(rows.collect_schema()) * select(rows, None, pl.len()).item()
+            size = 8 * len(rows.collect_schema()) * count(rows)
             require_memory(size, "a condition that compares rows", "query the folder with DuckDB")
     with _kept(rows, keep) as kept:
         yield from kept.collect_batches()
@@ -85,5 +84,5 @@ def condition(table: Table, where: str | None) -> pl.Expr | None:
     except pl.exceptions.PolarsError as error:
         reason = str(error).splitlines()[0]
         raise PipelineError(f"cannot read the condition {excerpt(where, 80)}: {reason}") from None
-    select(empty(table).lazy(), keep)
+    load(table, empty(table).lazy(), keep)
     return keep

@@ -35,7 +35,7 @@ def opened(table: Table, path: Path, coded: Collection[str] = ()) -> Iterator[pq
     try:
         with pa.OSFile(str(path)) as source:
             footer = pq.ParquetFile(source)
-            if seal.holds(path) is False:
+            if seal.is_broken(path):
                 raise DamagedFile(path, "its checksum does not match")
             _check_declaration(table, path, footer)
             yield pq.ParquetFile(
@@ -63,7 +63,7 @@ def refuse_newer(path: Path) -> None:
     """Refuse a file from a later release. Only the footer is read, and damage is let pass."""
     with suppress(OSError, *_UNREADABLE), pa.OSFile(str(path)) as source:
         version = _version(pq.ParquetFile(source))
-        if version > FORMAT_VERSION and seal.holds(path) is not False:
+        if version > FORMAT_VERSION and not seal.is_broken(path):
             raise PipelineError(
                 f"{path} has format version {version}, and this release reads up to version "
                 f"{FORMAT_VERSION}; upgrade hanoi-life-pipeline"
@@ -74,7 +74,7 @@ def is_whole(table: Table, path: Path) -> bool:
     """Whether the file exists and is, to the byte, what was written."""
     try:
         with opened(table, path):
-            return bool(seal.holds(path))
+            return seal.is_present(path)
     except DamagedFile:
         return False
 

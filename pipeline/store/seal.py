@@ -29,15 +29,29 @@ def apply(path: Path) -> None:
         os.fsync(file.fileno())
 
 
-def holds(path: Path) -> bool | None:
-    """Whether a Parquet file matches its seal; None if it has none."""
-    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-        footer = len(data) - 8 - int.from_bytes(data[-8:-4], "little")
-        found = data.rfind(_PREFIX, max(footer, 0))
-        if found < 0:
-            return None
-        position = found + len(_PREFIX)
-        return data[position : position + 8] == _checksum(data, position)
+def is_present(path: Path) -> bool:
+    """Whether a Parquet file has a seal. Only the footer is read."""
+    with _mapped(path) as data:
+        return _position(data) is not None
+
+
+def is_broken(path: Path) -> bool:
+    """Whether a Parquet file has a seal that it does not match. Every byte is read."""
+    with _mapped(path) as data:
+        position = _position(data)
+        return position is not None and data[position : position + 8] != _checksum(data, position)
+
+
+def _mapped(path: Path) -> mmap.mmap:
+    with path.open("rb") as file:
+        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+
+
+def _position(data: mmap.mmap) -> int | None:
+    """Where in the footer the seal's digits start."""
+    footer = len(data) - 8 - int.from_bytes(data[-8:-4], "little")
+    found = data.rfind(_PREFIX, max(footer, 0))
+    return None if found < 0 else found + len(_PREFIX)
 
 
 def _checksum(data: mmap.mmap, position: int) -> bytes:
