@@ -37,8 +37,8 @@ def read_edge_list(
     separator = _separator(lines["text"].head(_SAMPLE).to_list())
     lines = _without_preamble(lines, separator, name)
     first = _split(lines["text"][0], separator)
-    if header is None and (named := _names_columns(first, columns)):
-        header = named
+    if header is None and _names_columns(first, columns):
+        header = True
     top = lines["line"][0]
     places = choose_columns(first if header else [""] * len(first), columns, f"{name}, line {top}")
     arcs = _extract(lines, separator, places, name, skip=bool(header))

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from pipeline.base import progress
 from pipeline.base.errors import PipelineError, excerpt
 from pipeline.base.limits import Estimate
 from pipeline.base.text import PathLike
@@ -58,13 +57,7 @@ def analyze(
             due = plan()  # Another command may have had its turn meanwhile.
             largest_first = sorted(due, key=lambda job: -job.memory)
             memory = _estimate(due).memory_bytes
-            with (
-                progress.task("analyze", len(due)) as task,
-                runner.running(_run, largest_first, staging, memory) as results,
-            ):
-                for files in results:
-                    store.commit(files)
-                    task.advance()
+            runner.commit_each("analyze", _run, largest_first, store, staging, memory)
     return Analyzed(
         [job.graph.name for job in due if isinstance(job, analyze_hanoi.Job)],
         sum(job.rows for job in due if isinstance(job, analyze_life.Job)),

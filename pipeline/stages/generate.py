@@ -71,14 +71,9 @@ def generate(
         with store.writing(HANOI_STATES, HANOI_EDGES) as staging:
             plan = _plan(store, graphs, force)  # Another command may have had its turn meanwhile.
             # Only once their states are stored may the other graphs of a size appear.
-            for wave in ([job for job in plan if job.states], [j for j in plan if not j.states]):
-                with (
-                    progress.task("generate", len(wave)) as task,
-                    runner.running(_write_graph, wave[::-1], staging, _MEMORY_A_JOB) as results,
-                ):
-                    for files in results:
-                        store.commit(files)
-                        task.advance()
+            for states in (True, False):
+                wave = [job for job in reversed(plan) if job.states == states]
+                runner.commit_each("generate", _write_graph, wave, store, staging, _MEMORY_A_JOB)
     due = {job.graph for job in plan}
     return Generated(
         [graph.name for graph in graphs if graph in due],

@@ -18,6 +18,8 @@ from pipeline.base.errors import PipelineError
 from pipeline.base.limits import Estimate, how_many_fit, require_disk, require_memory
 from pipeline.base.threads import Pool, cores, limit_cores
 from pipeline.stages.worker import Worker
+from pipeline.store.folder import Store
+from pipeline.store.writer import Staged
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -39,6 +41,24 @@ class Runner:
         require_disk(estimate.disk_bytes, folder, what, way_out)
         if not self.scheduler:
             require_memory(estimate.memory_bytes, what, way_out)
+
+    def commit_each(
+        self,
+        label: str,
+        job: Callable[[Path, T], list[Staged]],
+        items: list[T],
+        store: Store,
+        staging: Path,
+        memory_each: int,
+    ) -> None:
+        """Run the jobs, and commit the files of each as soon as it finishes."""
+        with (
+            progress.task(label, len(items)) as task,
+            self.running(job, items, staging, memory_each) as results,
+        ):
+            for files in results:
+                store.commit(files)
+                task.advance()
 
     @contextmanager
     def running(

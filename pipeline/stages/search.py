@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pipeline.base import progress
 from pipeline.base.errors import PipelineError
 from pipeline.base.limits import Estimate
 from pipeline.base.ranges import Numbers
@@ -76,13 +75,7 @@ def search(
     if not dry_run:
         with store.writing(HANOI_SEARCHES, HANOI_LAYERS) as staging:
             due = [job for job in due if force or not _is_done(store, job)]
-            with (
-                progress.task("search", len(due)) as task,
-                runner.running(_search, due, staging, estimate.memory_bytes) as results,
-            ):
-                for files in results:
-                    store.commit(files)
-                    task.advance()
+            runner.commit_each("search", _search, due, store, staging, estimate.memory_bytes)
             rows = [row for job in asked for row in _rows(store, job)]
     written = dict.fromkeys(job.name for job in due)
     return Searched(rows, [*written], [j.name for j in asked if j.name not in written], estimate)
@@ -100,12 +93,17 @@ def _is_done(store: Store, job: _Job) -> bool:
 
 def _estimate(due: list[_Job]) -> Estimate:
     memory = max((memory_to_search(j.graph.variant, j.graph.n, j.start) for j in due), default=0)
-    for graph, start, counting in due[-1:]:  # The last is among the largest, and stands for all.
-        if counting and (pegs := graph.variant.pegs) > 3:
-            towers = ((peg,) * graph.n for peg in (start, start % pegs + 1))
-            memory = max(memory, memory_to_solve(graph.variant, *towers))
+    if due:  # The last is among the largest, and stands for all.
+        memory = max(memory, _memory_to_count(due[-1]))
     depths = sum(map(_expected_depth, due))
     return Estimate(memory, depths // 20 + 20_000 * len(due), depths)
+
+
+def _memory_to_count(job: _Job) -> int:
+    variant, n = job.graph.variant, job.graph.n
+    if not job.counting or variant.pegs <= 3:
+        return 0
+    return memory_to_solve(variant, (job.start,) * n, (job.start % variant.pegs + 1,) * n)
 
 
 def _expected_depth(job: _Job) -> int:

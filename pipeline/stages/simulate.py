@@ -1,9 +1,8 @@
 """`simulate`: Life runs from files and soups."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import chain
 from pathlib import Path
 
@@ -79,7 +78,7 @@ def simulate(
     errors: list[str] = []
     starts: Iterable[Start]
     if soup is None:
-        starts = list(_readable((partial(file_start, file, options) for file in files), errors))
+        starts = list(_readable(files, options, errors))
         sizes = [len(start.setup.cells) for start in starts]
     else:  # Soups are made as they are needed. The first stands for all in the checks.
         soups = Soups.parse(soup, seeds, density)
@@ -115,11 +114,11 @@ def simulate(
     return Simulated(runs, ledger.skipped, errors, estimate)
 
 
-def _readable(readers: Iterable[Callable[[], Start]], errors: list[str]) -> Iterator[Start]:
+def _readable(files: list[PathLike], options: Options, errors: list[str]) -> Iterator[Start]:
     with progress.task("reading patterns") as task:
-        for read in readers:
+        for file in files:
             try:
-                yield read()
+                yield file_start(file, options)
             except PipelineError as error:
                 errors.append(str(error))
             task.advance()
