@@ -13,6 +13,7 @@ from pathlib import Path
 import pipeline as api
 from benchmarks.harness import PATTERNS, Row, agree, call, command, median, pipeline
 from pipeline.life.engines import AUTO, HASH, TILES
+from pipeline.life.engines.logic import logic_of
 from pipeline.life.formats import read_pattern, rle
 from pipeline.life.runs import run
 from pipeline.life.setup import Options, Setup, set_up, soup
@@ -23,7 +24,7 @@ JUMPED = [
     GOLLY / "HashLife/metapixel-galaxy.mc.gz",
     GOLLY / "Life/Signal-Circuitry/Turing-Machine-3-state.rle",
 ]
-NON_TOTALISTIC = "B37/S2-i34q"  # A rule of Golly's patterns, in which soups stay busy.
+NON_TOTALISTIC = "B37/S2-i34q"  # A rule of Golly's patterns, in which a soup thins out slowly.
 
 
 def _counts(printed: str) -> list[int]:
@@ -38,6 +39,7 @@ def _load_kernels(setup: Setup) -> None:
 
 
 def _live(setups: list[Setup], steps: int, engine: str = AUTO) -> list[list[int]]:
+    logic_of.cache_clear()  # Compiling a rule is part of each run's time.
     return [run(setup, steps, engine=engine).live.tolist() for setup in setups]
 
 

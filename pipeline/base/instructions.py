@@ -101,6 +101,11 @@ def _as_lanes(builder: Any, address: Any) -> Any:
     return builder.bitcast(address, _VECTOR.as_pointer())
 
 
+def _call(builder: Any, words: Any, address: Any) -> None:
+    function = ir.FunctionType(ir.VoidType(), [words.type])
+    builder.call(builder.inttoptr(address, function.as_pointer()), [words])
+
+
 def local_words(count: int) -> Callable[[], Words]:
     """A function that gives a kernel so many words on its own stack, aligned and not cleared."""
 
@@ -136,6 +141,8 @@ load: Callable[[Words, int], Lanes] = _instruction(
 store: Callable[[Words, int, Lanes], None] = _instruction(
     types.none(_words, _int, _lanes), lambda b, at, lanes: b.store(lanes, _as_lanes(b, at), align=8)
 )
+# `call(words, index, address)` runs the machine code there, on the words from that index.
+call: Callable[[Words, int, Any], None] = _instruction(types.none(_words, _int, _word), _call)
 splat: Callable[[Any], Lanes] = _instruction(_lanes(_word), _splat)
 popcounts: Callable[[Lanes], Lanes] = _instruction(_lanes(_lanes), _llvm("ctpop", _VECTOR))
 sum_of: Callable[[Lanes], int] = _instruction(_int(_lanes), _llvm("vector.reduce.add", _WORD))

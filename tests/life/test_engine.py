@@ -11,7 +11,8 @@ from twins import as_set, plain_boards, random_map, random_setup
 
 from pipeline.base.threads import limit_cores
 from pipeline.life.bitmap import Bitmap
-from pipeline.life.engines import tiles
+from pipeline.life.engines import logic, tiles
+from pipeline.life.engines.logic_kernels import ADDRESS, INTERPRETED
 from pipeline.life.formats import parse_pattern, read_pattern, rle
 from pipeline.life.rules import parse_rule
 from pipeline.life.runs import boards, run
@@ -69,6 +70,18 @@ def test_both_engines_match_the_plain_stepper_on_random_map_rules(seed, engine):
     draw = random.Random(seed)
     cells = soup(7, 5, seed, 0.5).cells.moved(draw.randint(-99, 99), draw.randint(-99, 99))
     assert_steps_plainly(Setup(cells, random_map(draw)), 19, engine)
+
+
+@pytest.mark.parametrize("engine", ["tiles", "hash"])
+@pytest.mark.parametrize("seed", range(4))
+def test_a_rule_steps_alike_once_it_is_compiled(seed, engine, monkeypatch):
+    monkeypatch.setattr(logic, "WORTH_COMPILING", 5)
+    setup = Setup(soup(70, 5, seed, 0.5).cells, random_map(random.Random(f"{seed} {engine}")))
+    assert_steps_plainly(setup, 9, engine)
+    words = logic.logic_of(setup.rule).words
+    interpreted = words[INTERPRETED]
+    assert_steps_plainly(setup, 9, engine)
+    assert words[ADDRESS] and words[INTERPRETED] == interpreted > 0
 
 
 @pytest.mark.parametrize("seed", range(30))

@@ -50,10 +50,13 @@ class HashEngine:
         if not self._cache.has_room:
             self._make_room(power)
             return 0
+        self._logic.compile_if_much_used()
         nodes, counting = self._cache.nodes, len(log) > 0
         root, level = pad(nodes, self._root, self._level, max(power + 4, LEAF_LEVEL + 3))
         stack = np.empty((level + 1, STACK_FIELDS), np.int64)
-        result = leap(nodes, self._logic, stack, root, level, power, counting, _NODES_PER_CALL)
+        result = leap(
+            nodes, self._logic.words, stack, root, level, power, counting, _NODES_PER_CALL
+        )
         if result == UNKNOWN:
             return 0
         if counting and root:
@@ -79,7 +82,7 @@ class HashEngine:
         step = 0
         while step < 1 << power:
             progress.checkpoint()
-            step = tally(self._cache.nodes, self._logic, lists, root, level, power, log, step)
+            step = tally(self._cache.nodes, self._logic.words, lists, root, level, power, log, step)
             if step == OVERFLOW:
                 raise _too_many()
 

@@ -1,47 +1,54 @@
-"""A rule as data that `logic_kernels` can run, so that a new rule needs no compiling."""
+"""A rule as data that `logic_kernels` can run, so that a new rule starts with no compiling."""
 
 from functools import lru_cache
+from threading import Lock
 
 import numpy as np
 
-from pipeline.base.arrays import Words
 from pipeline.base.instructions import LANES
-from pipeline.life.engines.logic_kernels import CONWAY, DIAGRAM, FIRST_CELL, FIRST_NODE, TOTALS
+from pipeline.life.engines.diagrams import Circuit, Diagram, diagram_of
+from pipeline.life.engines.logic_kernels import ADDRESS, CONWAY, DIAGRAM, INTERPRETED, TOTALS
 from pipeline.life.rules import LIFE, Rule
 
-# In which order a diagram asks about the nine cells, numbered in reading order. Taking opposite
-# cells together gave within a tenth of the smallest diagrams for the rules of Golly's patterns.
-_ORDER = (0, 8, 2, 6, 1, 7, 3, 5, 4)
+WORTH_COMPILING = 100_000  # Interpreting a diagram so many times takes about as long.
+
+
+class Logic:
+    """Kernels take its `words`, which are good for as long as it lives."""
+
+    def __init__(self, rule: Rule) -> None:
+        self._diagram: Diagram | None = None
+        self._circuit: Circuit | None = None
+        self._compiling = Lock()
+        if rule.table == LIFE.table:
+            words = [CONWAY]
+        elif rule.totals:
+            masks = [-1 if count in half else 0 for count in range(9) for half in rule.totals]
+            words = [TOTALS, *masks]
+        else:
+            self._diagram = diagram_of(rule)
+            words = [DIAGRAM, 0, 0, *_listed(self._diagram)]
+        self.words = np.array(words, np.int64).view(np.uint64)
+
+    def compile_if_much_used(self) -> None:
+        """A sweep over many rules on small boards is quicker if none of them is compiled."""
+        if self._diagram and self.words[INTERPRETED] >= WORTH_COMPILING:
+            with self._compiling:
+                self._circuit = self._circuit or Circuit(self._diagram)
+                self.words[ADDRESS] = self._circuit.address
 
 
 @lru_cache(maxsize=1024)
-def logic_of(rule: Rule) -> Words:
-    """The kind of logic, and then what that kind needs."""
-    if rule.table == LIFE.table:
-        logic = [CONWAY]
-    elif rule.totals:
-        logic = [TOTALS, *(-(count in half) for count in range(9) for half in rule.totals)]
-    else:
-        logic = [DIAGRAM, *_diagram(rule)]
-    return np.array(logic, np.int64).view(np.uint64)
+def logic_of(rule: Rule) -> Logic:
+    return Logic(rule)
 
 
-def _diagram(rule: Rule) -> list[int]:
-    """The rule's reduced binary decision diagram (Bryant, 1986).
+def _listed(diagram: Diagram) -> list[int]:
+    """For each level its cell, the number of its nodes, and those; last the root.
 
-    It goes level by level from the bottom. Each level has the cell that it asks about, the number
-    of its nodes, and for each node its value if that cell is dead, and alive. Last comes the root.
-    Cells and values are given by where their slots start.
+    A slot is given by where it starts.
     """
-    diagram, used = [], FIRST_NODE
-    slots = np.frombuffer(rule.table, np.uint8).reshape([2] * 9).transpose(_ORDER).ravel().tolist()
-    for cell in reversed(_ORDER):
-        pairs = list(zip(slots[::2], slots[1::2], strict=True))
-        nodes = sorted({(dead, alive) for dead, alive in pairs if dead != alive} - {(0, 1)})
-        slot_of = {(0, 1): FIRST_CELL + cell} | {
-            node: slot for slot, node in enumerate(nodes, used)
-        }
-        diagram += [LANES * (FIRST_CELL + cell), len(nodes)]
-        diagram += [LANES * slot for node in nodes for slot in node]
-        slots, used = [slot_of.get(pair, pair[0]) for pair in pairs], used + len(nodes)
-    return [*diagram, LANES * slots[0]]
+    words = []
+    for cell, nodes in diagram.levels:
+        words += [LANES * cell, len(nodes), *(LANES * slot for node in nodes for slot in node)]
+    return [*words, LANES * diagram.root]

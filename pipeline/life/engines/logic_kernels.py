@@ -12,7 +12,9 @@ from pipeline.base.arrays import Words
 from pipeline.base.compiled import helper
 from pipeline.base.instructions import (
     LANES,
+    ONE,
     Lanes,
+    call,
     following,
     load,
     local_words,
@@ -23,9 +25,12 @@ from pipeline.base.instructions import (
 )
 
 # The kinds of logic. After TOTALS come two words for each count from 0 to 8, which are all ones if
-# it gives birth and survival. After DIAGRAM comes what `logic._diagram` describes.
+# it gives birth and survival. After DIAGRAM come the ADDRESS of its circuit or 0, how often it has
+# been INTERPRETED, and from LEVELS on what `logic._listed` describes.
 CONWAY, TOTALS, DIAGRAM = range(3)
-# A diagram's values have a slot each: dead, alive, the nine cells, and then the nodes.
+ADDRESS, INTERPRETED, LEVELS = 1, 2, 3
+CIRCUIT_WORDS = LANES // 2  # That a circuit takes at a time. More would not stay in registers.
+# The slots of a diagram; see `diagrams`.
 FIRST_CELL, FIRST_NODE, _MOST_NODES = 2, 11, 141
 
 _slots = local_words(LANES * (FIRST_NODE + _MOST_NODES))
@@ -97,14 +102,25 @@ def _by_totals(
 @helper
 def _by_diagram(above: Band, here: Band, below: Band, logic: Words) -> Lanes:
     slots = _slots()
-    store(slots, 0, splat(0))
-    store(slots, LANES, splat(-1))
     for column in range(3):
         at = LANES * (FIRST_CELL + column)
         store(slots, at, preceding(above[column], here[column]))
         store(slots, at + 3 * LANES, here[column])
         store(slots, at + 6 * LANES, following(here[column], below[column]))
-    at, word = LANES * FIRST_NODE, 1
+    address = logic[ADDRESS]
+    if not address:
+        return _interpret(slots, logic)
+    call(slots, 0, address)
+    call(slots, CIRCUIT_WORDS, address)
+    return load(slots, 0)
+
+
+@helper
+def _interpret(slots: Words, logic: Words) -> Lanes:
+    logic[INTERPRETED] += ONE
+    store(slots, 0, splat(0))
+    store(slots, LANES, splat(-1))
+    at, word = signed(LANES * FIRST_NODE), signed(LEVELS)
     for _level in range(9):
         cell, nodes = load(slots, logic[u64(word)]), signed(logic[u64(word + 1)])
         for _node in range(nodes):

@@ -53,6 +53,7 @@ class TileEngine:
             self._tiles.board[BORDER_STEP] = 0
 
     def advance(self, steps: int, log: Ints = NO_LOG, sign_every: int = 0) -> int:
+        self._logic.compile_if_much_used()
         tiles = self._tiles
         if tiles.board[USED] >= 2 * _TILES_PER_THREAD and cores() > 1:
             taken, has_room = self._advance_on_threads(steps, log, sign_every)
@@ -125,7 +126,15 @@ class TileEngine:
         board = board.copy()
         board[USED], board[table.ALL_LIVE :] = 1, 0
         tiles = Tiles(
-            words, due, info, slots, board, self._logic, frame.seams, frame.corners, self._stuck
+            words,
+            due,
+            info,
+            slots,
+            board,
+            self._logic.words,
+            frame.seams,
+            frame.corners,
+            self._stuck,
         )
         for start, stop in spans(len(cells.words) or 1, _WORDS_PER_CALL):
             progress.checkpoint()
