@@ -62,6 +62,11 @@ class Pool:
 
     def map(self, function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
         """Results in order. Only a few are computed ahead, which bounds the memory held."""
+        if self.size == 1:  # A second thread would only fight this one for the GIL.
+            for item in items:
+                progress.checkpoint()
+                yield function(item)
+            return
         pending: deque[Future[R]] = deque()
         for item in items:
             progress.checkpoint()

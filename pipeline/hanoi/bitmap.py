@@ -157,8 +157,6 @@ class Bitmap:
 
     def _wide_level(self, pool: Pool) -> int:
         space, layout = self._space, self._layout
-        each = map if pool.size == 1 else pool.map
-
         def shares() -> Iterator[tuple[int, int]]:
             active = int(space.counters[ACTIVE])
             return spans(active, min(1 << 14, active // pool.size + 1))
@@ -175,9 +173,9 @@ class Bitmap:
             return size
 
         kernels.admit(space, self._sources)
-        list(each(cross, shares()))
+        list(pool.map(cross, shares()))
         space.active[: space.counters[ACTIVE]].sort()  # Memory is then walked in order.
-        size: int = sum(each(settle, shares()))
+        size: int = sum(pool.map(settle, shares()))
         kernels.end_level(space, self._watched)
         return size
 
