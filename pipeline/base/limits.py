@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pipeline.base.errors import PipelineError
+from pipeline.base.sizes import in_bytes
 
 _CGROUP = Path("/sys/fs/cgroup")
 _OWN_CGROUPS = Path("/proc/self/cgroup")
@@ -101,20 +102,3 @@ def _cgroup_settings(controller: str, *files: str) -> list[list[str]]:
             texts = [(_CGROUP / controller / group / file).read_text() for file in files]
             found.append(" ".join(texts).split())
     return [words for words in found if words and words[0].isdigit()]
-
-
-def in_bytes(size: int) -> str:
-    """A size as people say it: `1.5 GB`."""
-    units = ["bytes", "kB", "MB", "GB", "TB", "PB", "EB"]
-    power = (len(str(size)) - 1) // 3
-    if power >= len(units):
-        return f"10^{len(str(size)) - 1} bytes"
-    return f"{size / 1000**power:.{1 if power else 0}f} {units[power]}"
-
-
-def in_time(seconds: float) -> str:
-    """A duration as people say it: `12 minutes`."""
-    for unit, length in (("years", 31_557_600), ("days", 86_400), ("hours", 3600), ("minutes", 60)):
-        if seconds >= 2 * length:
-            return f"{seconds / length:,.0f} {unit}"
-    return f"{seconds:.0f} seconds" if seconds >= 2 else "a second"

@@ -20,8 +20,8 @@ class Cancelled(BaseException):
     """Raised inside work whose result nobody waits for any more."""
 
 
-def checkpoint() -> None:
-    """Stop here if the work has been cancelled."""
+def stop_if_cancelled() -> None:
+    """Long work calls this often, which is what makes Ctrl-C prompt."""
     if any(signal.is_set() for signal in stop_signals.get()):
         raise Cancelled
 
@@ -36,7 +36,7 @@ class Task:
     def advance(self, amount: int = 1, note: str = "") -> None:
         self.done += amount
         self.note = note
-        checkpoint()
+        stop_if_cancelled()
 
 
 @contextmanager

@@ -15,8 +15,8 @@ from pathlib import Path
 from typing import IO, Any
 
 from pipeline.base.errors import PipelineError
-from pipeline.base.limits import in_bytes
-from pipeline.base.progress import checkpoint
+from pipeline.base.progress import stop_if_cancelled
+from pipeline.base.sizes import in_bytes
 
 PathLike = str | os.PathLike[str]
 
@@ -79,7 +79,7 @@ def text_of(data: bytes, name: str) -> str:
 def _read_capped(file: IO[bytes], most_bytes: int, name: str) -> bytes:
     data = io.BytesIO()
     while block := file.read(1 << 20):
-        checkpoint()
+        stop_if_cancelled()
         data.write(block)
         if data.tell() > most_bytes:
             raise PipelineError(f"{name}: holds more than the limit of {in_bytes(most_bytes)}")

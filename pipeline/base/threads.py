@@ -40,7 +40,7 @@ class Pool:
     """Threads that inherit the caller's context and are cancelled when the `with` block ends.
 
     Leaving the block does not wait for them, so Ctrl-C takes effect at once; they stop at their
-    next `progress.checkpoint()`.
+    next `progress.stop_if_cancelled()`.
     """
 
     def __init__(self, size: int | None = None) -> None:
@@ -64,12 +64,12 @@ class Pool:
         """Results in order. Only a few are computed ahead, which bounds the memory held."""
         if self.size == 1:  # A second thread would only fight this one for the GIL.
             for item in items:
-                progress.checkpoint()
+                progress.stop_if_cancelled()
                 yield function(item)
             return
         pending: deque[Future[R]] = deque()
         for item in items:
-            progress.checkpoint()
+            progress.stop_if_cancelled()
             pending.append(self.submit(function, item))
             if len(pending) > self.size:
                 yield pending.popleft().result()

@@ -5,7 +5,8 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from pipeline.base.limits import Estimate, in_bytes, in_time
+from pipeline.base.limits import Estimate
+from pipeline.base.sizes import in_bytes, in_time
 from pipeline.base.text import printable
 from pipeline.cli.terminal import end_progress
 

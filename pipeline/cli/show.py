@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 import pipeline
 from pipeline.base.errors import PipelineError
-from pipeline.base.limits import in_bytes
+from pipeline.base.sizes import in_bytes
 from pipeline.base.text import printable
 from pipeline.cli import output, terminal
 from pipeline.cli.options import (

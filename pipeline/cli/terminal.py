@@ -10,7 +10,7 @@ from threading import Event, Thread
 from typing import Any
 
 from pipeline.base import progress
-from pipeline.base.limits import in_time
+from pipeline.base.sizes import in_time
 from pipeline.base.text import printable
 
 _PATIENCE = 0.5  # Seconds of work before progress is shown.

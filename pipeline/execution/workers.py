@@ -42,7 +42,7 @@ class Workers(ABC):
 
     def wait(self, running: Collection[Future[R]]) -> set[Future[R]]:
         """Those that have finished; none if none does within a moment. Raises if none ever can."""
-        progress.checkpoint()
+        progress.stop_if_cancelled()
         return futures.wait(running, _POLL_SECONDS, futures.FIRST_COMPLETED).done
 
     def as_finished(self, calls: Iterable[Callable[[], R]], memory: int = 0) -> Iterator[R]:

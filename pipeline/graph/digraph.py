@@ -7,7 +7,7 @@ import numpy as np
 
 from pipeline.base.arrays import Flags, Ints, offsets_of, spans
 from pipeline.base.errors import PipelineError
-from pipeline.base.progress import checkpoint
+from pipeline.base.progress import stop_if_cancelled
 from pipeline.graph import kernels
 
 MOST_NODES = 2**30  # Ids, and sums of two distances, must fit in 32 bits.
@@ -70,7 +70,7 @@ class Digraph:
         if self._one_way_arcs is None:
             count = 0
             for start, stop in spans(self.nodes, _NODES_PER_CALL):
-                checkpoint()
+                stop_if_cancelled()
                 count += kernels.count_one_way(self.offsets, self.targets, start, stop)
             self._one_way_arcs = count
         return self._one_way_arcs
@@ -85,7 +85,7 @@ class Digraph:
             offsets, targets = offsets_of(degrees), np.empty_like(self.targets)
             free = offsets.copy()
             for start, stop in spans(self.nodes, _NODES_PER_CALL):
-                checkpoint()
+                stop_if_cancelled()
                 kernels.transpose(self.offsets, self.targets, start, stop, free, targets)
             self._reverse = Digraph(offsets, targets, self._one_way_arcs)
         return self._reverse

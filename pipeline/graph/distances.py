@@ -129,7 +129,7 @@ def _sweep(graph: Digraph, sources: Ints) -> _Swept:
     pairs, eccentricities = np.empty(graph.nodes, np.int64), np.empty(len(sources), np.int32)
     lists, size, depth = (graph.offsets, graph.targets), len(sources), 0
     while size:
-        progress.checkpoint()
+        progress.stop_if_cancelled()
         size, depth = kernels.sweep_levels(
             *lists, words, frontiers, size, depth, pairs, eccentricities, _ARCS_PER_CALL
         )

@@ -165,7 +165,7 @@ class Bounds(ABC):
         if (orbits := len(self._leaders)) < len(distance):
             least, most = np.full(orbits, _UNBOUNDED, np.int32), np.zeros(orbits, np.int32)
             for start, stop in spans(len(distance), _NODES_PER_CALL):
-                progress.checkpoint()
+                progress.stop_if_cancelled()
                 kernels.extremes(self._orbit[start:stop], distance[start:stop], least, most)
         return _Reach(least, most, int(distance[farthest]), farthest)
 
@@ -194,7 +194,7 @@ class Bounds(ABC):
         """Drop the orbits that cannot beat the best. The centre bounds more as fewer stay open."""
         for hub in hubs + [c for c in [self._centre] if c and all(c is not h for h in hubs)]:
             for side, other, (_, away, towards) in self._views(hub):
-                progress.checkpoint()
+                progress.stop_if_cancelled()
                 beyond = kernels.farthest_of(other.open, away.most)
                 kernels.cap(side.open, towards.least, beyond, side.upper)
                 count, side.loosest = kernels.keep_open(side.open, side.upper, self._best.length)
@@ -264,7 +264,7 @@ class Eccentricities(Bounds):
         if exact.max() > self._best.length:
             self._visit([int(chosen[exact.argmax()])])  # For the other end of the pair.
         for _ in range(self._best.length - exact.min()):
-            progress.checkpoint()
+            progress.stop_if_cancelled()
             kernels.relax(graph.offsets, graph.targets, self._orbit, leaders, side.upper)
         self._close([])
         return True

@@ -68,5 +68,5 @@ def _reduced(operation: np.ufunc, values: Ints, groups: Ints, count: int) -> Int
 
 def _parts(nodes: int) -> Iterator[slice]:
     for start, stop in spans(nodes, _NODES_PER_CALL):
-        progress.checkpoint()
+        progress.stop_if_cancelled()
         yield slice(start, stop)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pipeline.base.arrays import Ints, spans
-from pipeline.base.progress import checkpoint
+from pipeline.base.progress import stop_if_cancelled
 from pipeline.graph import kernels
 from pipeline.graph.digraph import Digraph
 
@@ -35,7 +35,7 @@ def sweep(graph: Digraph, source: int) -> Sweep:
     distance[source], queue[0] = 0, source
     head, tail = 0, 1
     while head < tail:
-        checkpoint()
+        stop_if_cancelled()
         head, tail = kernels.sweep(
             graph.offsets, graph.targets, distance, queue, head, tail, _ARCS_PER_CALL
         )
@@ -52,7 +52,7 @@ def eccentricities(reverse: Digraph, sources: Ints) -> Ints:
     known[sources] = bits
     result = np.zeros(len(sources), np.int32)
     while moved := kernels.spread(reverse.offsets, reverse.targets, bits.sum(), known, grown):
-        checkpoint()
+        stop_if_cancelled()
         result += bits & np.uint64(moved) != 0
         known, grown = grown, known
     return result
@@ -81,7 +81,7 @@ def _count(
     result, done = {}, 0
     for position in np.flatnonzero(np.isin(found.order, ends, kind="sort")).tolist():
         for start, stop in spans(position - done, 1 << 20):
-            checkpoint()
+            stop_if_cancelled()
             nodes = found.order[done + start : done + stop]
             if not kernels.count_paths(
                 graph.offsets, graph.targets, found.distance, nodes, slot, counts

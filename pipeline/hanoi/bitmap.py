@@ -30,7 +30,7 @@ class Layers(NamedTuple):
     sizes: Ints
 
 
-class Bitmap:
+class BitmapSearch:
     """One search, which `layers()` runs.
 
     Each of `states` joins as a source at its entry in `depths`, unless that is negative, and is
@@ -64,7 +64,9 @@ class Bitmap:
         self.reached = 0  # How many states so far
 
     @classmethod
-    def from_state(cls, layout: Layout, state: int, distances: Ints | None = None) -> "Bitmap":
+    def from_state(
+        cls, layout: Layout, state: int, distances: Ints | None = None
+    ) -> "BitmapSearch":
         return cls(layout, np.array([state]), np.zeros(1, np.int64), distances)
 
     def depths(self) -> Ints:
@@ -85,7 +87,7 @@ class Bitmap:
         sizes, filled = np.empty(LEVELS_PER_PIECE, np.int64), 0
         with Pool() as pool:
             while counters[ACTIVE] or counters[JOINED] < len(sources.depths):
-                progress.checkpoint()
+                progress.stop_if_cancelled()
                 if not counters[ACTIVE]:
                     counters[DEPTH] = sources.depths[counters[JOINED]]
                 done = self._some_levels(pool, sizes[filled:])
@@ -157,16 +159,17 @@ class Bitmap:
 
     def _wide_level(self, pool: Pool) -> int:
         space, layout = self._space, self._layout
+
         def shares() -> Iterator[tuple[int, int]]:
             active = int(space.counters[ACTIVE])
             return spans(active, min(1 << 14, active // pool.size + 1))
 
         def cross(share: tuple[int, int]) -> None:
-            progress.checkpoint()
+            progress.stop_if_cancelled()
             kernels.cross(space, layout.between, *share)
 
         def settle(share: tuple[int, int]) -> int:
-            progress.checkpoint()
+            progress.stop_if_cancelled()
             size = kernels.settle(space, layout.inside, *share, np.zeros(64, np.uint64))
             if len(self._distances):
                 kernels.record(space, *share, self._distances)
@@ -181,7 +184,7 @@ class Bitmap:
 
 
 def memory_for_bitmap(variant: Variant, n: int, symmetries: Ints) -> int:
-    """The most bytes that a `Bitmap` takes together with its `Layout`."""
+    """The most bytes that a `BitmapSearch` takes together with its `Layout`."""
     small = small_discs(variant.pegs, n)
     each = 16 * words_for(variant.pegs**small) + 12 * most_moves(variant) + 100
     return int(12 * variant.pegs ** (n - small) + each * count_families(symmetries, n - small))

@@ -54,7 +54,7 @@ class ListedBall:
         self.layers.append(np.sort(np.concatenate(fresh)))
 
     def _add(self, states: Ints) -> Ints:
-        progress.checkpoint()
+        progress.stop_if_cancelled()
         fresh = np.empty(len(states), np.int64)
         return fresh[: kernels.add_unseen(states, self._slots, fresh)].copy()
 

@@ -10,7 +10,7 @@ from pipeline.base.arrays import Ints
 from pipeline.base.threads import Pool, limit_cores
 from pipeline.graph.eccentricity import Bounds, Diameter
 from pipeline.hanoi import kernels
-from pipeline.hanoi.bitmap import Bitmap, memory_for_bitmap
+from pipeline.hanoi.bitmap import BitmapSearch, memory_for_bitmap
 from pipeline.hanoi.hints import generators
 from pipeline.hanoi.layout import Layout, count_families
 from pipeline.hanoi.search_plan import discs_within, expected_depth
@@ -22,7 +22,7 @@ def diameter(variant: Variant, n: int) -> Diameter | None:
     """The greatest distance between two states; None unless each state can reach every other."""
     layouts = {way: Layout(way, n, _identity(variant)) for way in (variant, variant.reversed())}
     for layout in layouts.values():
-        bitmap = Bitmap.from_state(layout, 0)
+        bitmap = BitmapSearch.from_state(layout, 0)
         bitmap.run()
         if bitmap.reached < variant.pegs**n:
             return None
@@ -67,7 +67,7 @@ class _StateBounds(Bounds):
     def _sweep(self, node: int, backwards: bool) -> tuple[Ints, int]:
         layout, kind = self._layouts[backwards], self._distance_type
         distances = np.empty((len(layout.blocks.stored), layout.block_size), kind)
-        bitmap = Bitmap.from_state(layout, node, distances)
+        bitmap = BitmapSearch.from_state(layout, node, distances)
         bitmap.run()
         if bitmap.deepest > np.iinfo(kind).max:
             self._distance_type = np.int32
@@ -116,6 +116,6 @@ def _orbits(layout: Layout) -> tuple[Ints, Ints]:
     leaders = np.empty(count_families(variant.symmetries, n), np.int32)
     state, count, stack = 0, 0, np.empty(len(variant.symmetries), np.int32)
     while count < len(leaders):
-        progress.checkpoint()
+        progress.stop_if_cancelled()
         state, count = kernels.number_orbits(high, low, state, count, orbit, leaders, stack)
     return orbit, leaders

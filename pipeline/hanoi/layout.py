@@ -41,7 +41,7 @@ class Families:
         least = renamed(symmetries[0], discs)
         self.to_stored = np.ones(len(least), np.int32)  # A bit for each symmetry that leads there.
         for number, renaming in enumerate(symmetries[1:], 1):
-            progress.checkpoint()
+            progress.stop_if_cancelled()
             image = renamed(renaming, discs)
             self.to_stored[image < least] = 0
             self.to_stored[image <= least] |= 1 << number
@@ -61,7 +61,7 @@ class Families:
         rows = np.empty((len(self.stored) * most_moves(variant), 3), np.int32)
         counts, filled = np.zeros(len(self.stored), np.int64), 0
         for start, stop in spans(len(self.stored) if self.discs else 0, 1 << 12):
-            progress.checkpoint()
+            progress.stop_if_cancelled()
             edges = legal_moves(self.stored[start:stop], variant, self.discs)
             counts[start:stop] = np.bincount(self.slot[edges.src] - start, minlength=stop - start)
             moves = number[edges.from_peg - 1, edges.to_peg - 1]

@@ -18,7 +18,7 @@ from pipeline.base.arrays import Flags, Ints
 from pipeline.base.errors import PipelineError
 from pipeline.base.limits import free_memory, require_memory
 from pipeline.hanoi import both_ends
-from pipeline.hanoi.bitmap import Bitmap, memory_for_bitmap
+from pipeline.hanoi.bitmap import BitmapSearch, memory_for_bitmap
 from pipeline.hanoi.layout import Layout, count_families, small_discs, symmetries_fixing
 from pipeline.hanoi.routes import Routes
 from pipeline.hanoi.search_plan import expected_depth
@@ -166,7 +166,7 @@ class _OneEnd:
         """The distance between the ends, and the greatest depth that was written."""
         pegs = self.variant.pegs
         ends = np.array([state_of(self.centre, pegs), state_of(self.other, pegs)])
-        bitmap = Bitmap(layout, ends, np.array([1, -1]), depths)
+        bitmap = BitmapSearch(layout, ends, np.array([1, -1]), depths)
         with progress.task("searching from one end", pegs**layout.n) as task:
             bitmap.run(task, goal=1)
         depth = int(bitmap.depths()[1])

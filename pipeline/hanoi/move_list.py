@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from pipeline.base.progress import checkpoint
+from pipeline.base.progress import stop_if_cancelled
 from pipeline.hanoi import notation
 from pipeline.hanoi.notation import Context, Kind, Mention, Reading
 
@@ -43,7 +43,7 @@ def read_lines(text: str, context: Context) -> list[Line]:
     columns = None
     names_roles = bool(_SPARE_PEG.search(text[:10_000]))
     for number, raw in enumerate(text.split("\n"), 1):
-        checkpoint()
+        stop_if_cancelled()
         line = _tidy(raw)
         header = _header(line)
         # Where pegs are called so, `source target` is a move.

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pipeline.base.arrays import Ints
-from pipeline.hanoi.bitmap import Bitmap
+from pipeline.hanoi.bitmap import BitmapSearch
 from pipeline.hanoi.layout import Layout, symmetries_fixing
 from pipeline.hanoi.states import rename, tower
 from pipeline.hanoi.variants import Variant
@@ -92,7 +92,7 @@ def search_part(job: PartJob) -> PartResult:
     cut, symmetries = job.cut, job.cut.symmetries()
     twins = rename(np.full(len(symmetries), job.part), symmetries, cut.larger)
     layout, gates = _tables(cut, tuple(twins == job.part))
-    bitmap = Bitmap(layout, gates, job.depths)
+    bitmap = BitmapSearch(layout, gates, job.depths)
     layers = [(first, packed(sizes)) for first, sizes in bitmap.layers()]
     farthest = bitmap.farthest(MOST_FARTHEST, symmetries, job.part, cut.larger)
     return PartResult(job.part, narrowed(bitmap.depths()), layers, bitmap.deepest, packed(farthest))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from pipeline.base.notebook import Displayed
-from pipeline.base.progress import checkpoint
+from pipeline.base.progress import stop_if_cancelled
 from pipeline.hanoi.solution import Placement, Step
 from pipeline.hanoi.solver import Puzzle, solve
 
@@ -73,7 +73,7 @@ def replay(puzzle: Puzzle, moves: Iterable[Written], start: Placement | None = N
             return Replay(legal, tuple(homes[::-1]), Illegal(legal + 1, move.line, reason))
         legal += 1
         if legal % 4096 == 0:
-            checkpoint()
+            stop_if_cancelled()
     return Replay(legal, tuple(homes[::-1]), None)
 
 

@@ -95,7 +95,7 @@ def _ways(ball: Ball, states: Ints) -> Ints:
     """How many shortest paths lead from the centre to each of some sorted states of the surface."""
     undo, steps = ball.variant.reversed(), []
     for distance in reversed(range(ball.radius)):  # Inwards, keeping the states on such paths
-        progress.checkpoint()
+        progress.stop_if_cancelled()
         size = _BYTES_PER_MOVE * most_moves(undo) * len(states)
         require_memory(size, f"counting the solutions for {ball.n} discs", "use fewer discs")
         after, before, *_ = legal_moves(states, undo, ball.n)
@@ -105,6 +105,6 @@ def _ways(ball: Ball, states: Ints) -> Ints:
         steps.append((origins, starts))
     ways = np.ones(1, object)  # Python's integers, which do not overflow.
     for origins, starts in reversed(steps):
-        progress.checkpoint()
+        progress.stop_if_cancelled()
         ways = np.add.reduceat(ways[origins], starts)
     return ways

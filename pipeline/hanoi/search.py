@@ -15,11 +15,11 @@ from pipeline.base.arrays import Ints
 from pipeline.base.checkpoint import Checkpoint, Damaged
 from pipeline.base.text import counted
 from pipeline.base.threads import cores, limit_cores
-from pipeline.hanoi.bitmap import Bitmap
+from pipeline.hanoi.bitmap import BitmapSearch
 from pipeline.hanoi.layout import Layout
 from pipeline.hanoi.ledger import Ledger
 from pipeline.hanoi.parts import MOST_FARTHEST, Cut, PartJob, PartResult, search_part
-from pipeline.hanoi.search_plan import Plan, expected_depth
+from pipeline.hanoi.search_plan import SearchPlan, expected_depth
 from pipeline.hanoi.states import count_states
 from pipeline.hanoi.variants import Variant
 
@@ -49,7 +49,7 @@ class Search:
         self._cut = cut = Cut(variant, n, start, n)
         depths = np.full(variant.pegs, -1)
         depths[start - 1] = 0
-        self._bitmap = Bitmap(Layout(variant, n, cut.symmetries()), cut.gates(), depths)
+        self._bitmap = BitmapSearch(Layout(variant, n, cut.symmetries()), cut.gates(), depths)
 
     def layers(self) -> Iterator[Ints]:
         """The number of states at depth 0, 1, 2, …, in pieces."""
@@ -68,7 +68,7 @@ class Search:
         return self._bitmap.farthest(MOST_FARTHEST, self._cut.symmetries())
 
 
-def search_in_parts(plan: Plan, folder: Path, workers: Workers) -> Ledger:
+def search_in_parts(plan: SearchPlan, folder: Path, workers: Workers) -> Ledger:
     """Search until no part is due, going on from the checkpoint in `folder` if there is one.
 
     The ledger then answers as a `Search` does, for as long as the folder is there.

@@ -11,7 +11,7 @@ import numpy as np
 from pipeline.base.checkpoint import Checkpoint
 from pipeline.base.threads import limit_cores
 from pipeline.hanoi import three_pegs
-from pipeline.hanoi.bitmap import LEVELS_PER_PIECE, Bitmap, memory_for_bitmap
+from pipeline.hanoi.bitmap import LEVELS_PER_PIECE, BitmapSearch, memory_for_bitmap
 from pipeline.hanoi.layout import Layout, count_families
 from pipeline.hanoi.ledger import Ledger
 from pipeline.hanoi.moves import most_moves
@@ -36,7 +36,7 @@ _OUT_OF_CACHE = 1.7  # How much longer a state takes in a bitmap of gigabytes th
 
 
 @dataclass(frozen=True)
-class Plan:
+class SearchPlan:
     """A cut, and the most parts of it that one machine searches at once."""
 
     cut: Cut
@@ -94,7 +94,9 @@ class Plan:
         if self.is_whole:
             return 1
         cut = self.cut
-        fewer = [Plan(replace(cut, n=cut.discs + larger)) for larger in range(1, cut.larger + 1)]
+        fewer = [
+            SearchPlan(replace(cut, n=cut.discs + larger)) for larger in range(1, cut.larger + 1)
+        ]
         larger = max((plan.cut.larger for plan in fewer if plan.parts <= _TRIAL_PARTS), default=1)
         discs = min(cut.discs, discs_within(cut.variant, 1 << 16))
         repeats = _passes(replace(cut, n=discs + larger, discs=discs)) - 1
@@ -127,10 +129,10 @@ class Room:
     shared: bool = False  # Whether a cluster waits for parts
 
 
-def choose(variant: Variant, n: int, start: int, room: Room) -> Plan:
+def choose(variant: Variant, n: int, start: int, room: Room) -> SearchPlan:
     """The fastest plan that fits; if there is none, the smallest."""
     count_states(variant.pegs, n)
-    whole = Plan(Cut(variant, n, start, n))
+    whole = SearchPlan(Cut(variant, n, start, n))
     longest = _MOST_IN_ONE_PIECE if variant.pegs > 3 else _MOST_IN_ONE_THIN_PIECE
     if room.shared:
         longest = _WORTH_SHARING
@@ -147,9 +149,9 @@ def choose(variant: Variant, n: int, start: int, room: Room) -> Plan:
     return min([whole, *plans], key=lambda plan: plan.memory)
 
 
-def fitted(cut: Cut, room: Room) -> Plan:
+def fitted(cut: Cut, room: Room) -> SearchPlan:
     """The plan that searches as many parts of this cut at once as there is room for."""
-    one = Plan(cut, 1, room.shared)
+    one = SearchPlan(cut, 1, room.shared)
     if room.shared:
         return replace(one, at_once=max(1, room.memory // one.job_bytes))
     fit = (room.memory - one.ledger_bytes) // one.job_bytes
@@ -174,10 +176,10 @@ def discs_within(variant: Variant, states: int) -> int:
     return max(discs for discs in range(1, 64) if variant.pegs**discs <= states)
 
 
-def _trial(variant: Variant, n: int, start: int) -> tuple[Bitmap, float]:
+def _trial(variant: Variant, n: int, start: int) -> tuple[BitmapSearch, float]:
     """A finished search on one core and with no symmetry, as of a part, and its seconds."""
     layout = Layout(variant, n, variant.symmetries[:1])
-    bitmap = Bitmap.from_state(layout, tower(start, variant.pegs, n))
+    bitmap = BitmapSearch.from_state(layout, tower(start, variant.pegs, n))
     with limit_cores(1):
         began = time.thread_time()
         bitmap.run()

@@ -9,7 +9,7 @@ import numpy as np
 
 from pipeline.base.arrays import Flags, Ints, Words, spans
 from pipeline.base.limits import require_memory
-from pipeline.base.progress import checkpoint
+from pipeline.base.progress import stop_if_cancelled
 
 WORD_BYTES = 24  # A word and its place.
 _WORDS_PER_PIECE = 1 << 13
@@ -148,7 +148,7 @@ class Bitmap:
             yield self.points()
             return
         for start, stop in spans(len(self.words), _WORDS_PER_PIECE):
-            checkpoint()
+            stop_if_cancelled()
             yield Bitmap(self.places[start:stop], self.words[start:stop]).points()
 
     def picture(self, box: Box) -> Flags:

@@ -25,7 +25,7 @@ def stepped_boards(setup: Setup, steps: list[int], engine: str) -> Iterator[Live
     stepper, reached = None, 0
     for step in steps:
         while reached < step:
-            progress.checkpoint()
+            progress.stop_if_cancelled()
             stepper = stepper or engines.start(setup, engine, steps[-1])
             reached += stepper.advance(step - reached)
         yield stepper.cells() if stepper else setup.cells
@@ -79,7 +79,7 @@ class Course:
         if until >= len(self._log):
             self._reserve(max(until + SIGN_EVERY, 2 * len(self._log)))
         while self.step < until:
-            progress.checkpoint()
+            progress.stop_if_cancelled()
             rows = self._log[self.step + 1 :]
             self.step += self._started().advance(until - self.step, rows, sign_every)
             if self.pace:

@@ -140,7 +140,7 @@ def _outgrows(setup: Setup, longest: int, peak: int) -> bool:
     stepper, step = engines.start(setup, engines.HASH), 0
     for doublings in range(7):
         while step < (far := 1 << longest.bit_length() + doublings):
-            progress.checkpoint()
+            progress.stop_if_cancelled()
             step += stepper.advance(far - step)
         if stepper.live() > peak:
             return True

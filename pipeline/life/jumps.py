@@ -109,7 +109,7 @@ class _Leg:
 
     def _reach(self, step: int) -> tuple[Course, Cycle] | None:
         while self._step < step and not self._ahead:
-            progress.checkpoint()
+            progress.stop_if_cancelled()
             self._step += self._stepper.advance(min(step, self._look_at) - self._step)
             self._report(self._step)
             if self._step == self._look_at:

@@ -14,7 +14,7 @@ import numpy as np
 
 from pipeline.base.arrays import Floats, Ints, Words
 from pipeline.base.limits import require_memory
-from pipeline.base.progress import checkpoint
+from pipeline.base.progress import stop_if_cancelled
 from pipeline.life.bitmap import EMPTY, WORD_BYTES, Bitmap, Box
 
 LEAF_LEVEL = 3
@@ -64,7 +64,7 @@ class Quadtree:
         corners, leaves = _leaves_of(cells.moved(0, -1))
         nodes, branches = np.arange(1, len(leaves) + 1), []
         while ((corners < -1) | (corners > 0)).any():  # Until only the root's children are left.
-            checkpoint()
+            stop_if_cancelled()
             parents, parent = _unique_rows(corners >> 1)
             table = np.zeros((len(parents) + 1, 4), np.int64)
             table[parent + 1, (corners & 1) @ (1, 2)] = nodes
@@ -159,7 +159,7 @@ class Quadtree:
         half = 1 << LEAF_LEVEL + len(tables) - 1
         x, y, branches = half - dx, half - dy, []
         for level, table in reversed(list(enumerate(tables, LEAF_LEVEL))):
-            checkpoint()
+            stop_if_cancelled()
             grid = _children_in_place(table, blocks.reshape(-1, 2, 2))
             corners = _QUADRANTS + np.array([x >> level & 1, y >> level & 1])
             windows = np.stack([grid[:, j : j + 2, i : i + 2] for i, j in corners], axis=1)
@@ -214,7 +214,7 @@ def _bands(leaves: Words, tables: list[Ints], places: Ints, nodes: Ints) -> Iter
 
     When the nodes grow many, the upper ones are parted from the lower.
     """
-    checkpoint()
+    stop_if_cancelled()
     y, above_tiles = places[:, 1], LEAF_LEVEL + len(tables) - _TILE_LEVEL
     require_memory(4000 * len(nodes), "listing a row of this pattern", "use a smaller one")
     if len(nodes) > _NODES_PER_BAND and y.min() < y.max():
@@ -256,7 +256,7 @@ def _merged(leaves: Words, branches: Sequence[Ints]) -> tuple[Words, list[Ints]]
     merged_leaves, numbers = np.unique(leaves[used[-1]], return_inverse=True)
     tables = []
     for table in branches:
-        checkpoint()
+        stop_if_cancelled()
         below = used.pop()
         merged, numbers = _unique_rows(numbers[np.searchsorted(below, table[used[-1]])])
         tables.append(merged)

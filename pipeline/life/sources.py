@@ -15,9 +15,9 @@ import numpy as np
 
 from pipeline.base import progress
 from pipeline.base.errors import PipelineError, fault
-from pipeline.base.limits import in_bytes
 from pipeline.base.progress import notices
 from pipeline.base.ranges import as_range
+from pipeline.base.sizes import in_bytes
 from pipeline.base.text import PathLike, counted, display_name, inflated, read_bytes, text_of
 from pipeline.life.bitmap import Bitmap
 from pipeline.life.formats import MOST_BYTES, apgcode, parse_patterns

@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
-from pipeline.base.progress import checkpoint
+from pipeline.base.progress import stop_if_cancelled
 from pipeline.render.palette import GREY, INK, RULE
 
 WIDTH = 4.8  # Inches: two side by side on a desktop, and still legible across a phone.
@@ -85,7 +85,7 @@ def canvas(width: float, height: float) -> tuple[Figure, Axes]:
 
 
 def render(figure: Figure, kind: str = "svg") -> bytes:
-    checkpoint()
+    stop_if_cancelled()
     file = io.BytesIO()
     figure.savefig(file, format=kind, metadata=dict.fromkeys(_STAMPS[kind]))
     return _compact(file.getvalue()) if kind == "svg" else file.getvalue()

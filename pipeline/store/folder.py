@@ -15,7 +15,7 @@ from filelock import FileLock, Timeout
 from pipeline.base.arguments import option
 from pipeline.base.errors import PipelineError
 from pipeline.base.files import local_path
-from pipeline.base.progress import checkpoint, notices
+from pipeline.base.progress import notices, stop_if_cancelled
 from pipeline.base.text import PathLike, display_name
 from pipeline.store.journal import DamagedJournal, Journal
 from pipeline.store.kinds import TABLES
@@ -147,7 +147,7 @@ class Store(View):
         held: dict[File, Any] = {}
         for entry in entries:
             if name := EMPTY if entry == EMPTY + SUFFIX else own_name(table, entry):
-                checkpoint()
+                stop_if_cancelled()
                 try:
                     held[table, name] = self._source(table, name)
                 except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
@@ -160,7 +160,7 @@ class Store(View):
                 with self._lock.acquire(timeout=0):
                     self._finish_journal()
             except Timeout:
-                checkpoint()
+                stop_if_cancelled()
                 time.sleep(0.005)
             except OSError:  # The folder is read-only. The order of the steps keeps it coherent.
                 return

@@ -9,7 +9,7 @@ import zlib
 import pyarrow as pa
 
 from pipeline.base.arrays import spans
-from pipeline.base.progress import checkpoint
+from pipeline.base.progress import stop_if_cancelled
 
 KEY = "pipeline.seal"
 DIGITS = 8
@@ -30,7 +30,7 @@ def checksum(source: pa.NativeFile, position: int) -> bytes:
     """CRC-32 of all but the digits at `position`."""
     crc, after = 0, min(position + DIGITS, source.size())
     for start, stop in spans(position, 1 << 22):
-        checkpoint()
+        stop_if_cancelled()
         crc = zlib.crc32(source.read_at(stop - start, start), crc)
     return b"%08x" % zlib.crc32(source.read_at(source.size() - after, after), crc)
 

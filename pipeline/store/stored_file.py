@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from pipeline.base.errors import PipelineError
-from pipeline.base.progress import checkpoint, notices
+from pipeline.base.progress import notices, stop_if_cancelled
 from pipeline.store import seal
 from pipeline.store.label import TAIL, Label, find_label
 from pipeline.store.schema import VERSION_KEY, Record, Table
@@ -155,7 +155,7 @@ class StoredFile:
             return
         with self._parquet(coded) as file:
             for group in range(file.num_row_groups):
-                checkpoint()
+                stop_if_cancelled()
                 span = file.metadata.row_group(group).column(0).statistics if first_key else None
                 if span is None or span.min_raw <= str(first_key).encode() <= span.max_raw:
                     yield from file.read_row_group(group, names, use_threads=False).to_batches()

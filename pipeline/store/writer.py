@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pipeline.base.progress import checkpoint
+from pipeline.base.progress import stop_if_cancelled
 from pipeline.store import columns, label, seal
 from pipeline.store.schema import Column, Rows, Table
 
@@ -84,7 +84,7 @@ class _Encoder:
     def _flush(self, at_least: int) -> None:
         """Write row groups for as long as so many rows are waiting."""
         while sum(map(len, self._pending)) >= at_least:
-            checkpoint()
+            stop_if_cancelled()
             waiting = pa.Table.from_batches(self._pending)
             self._pending = waiting.slice(ROW_GROUP).to_batches()
             group = waiting.slice(0, ROW_GROUP)

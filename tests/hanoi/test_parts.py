@@ -15,7 +15,7 @@ from pipeline.base.checkpoint import Checkpoint, Damaged
 from pipeline.hanoi import bitmap, layout, ledger, parts, search
 from pipeline.hanoi.parts import Cut
 from pipeline.hanoi.search import Search, search_in_parts
-from pipeline.hanoi.search_plan import Plan, Room, choose
+from pipeline.hanoi.search_plan import Room, SearchPlan, choose
 from pipeline.hanoi.states import tower
 from pipeline.hanoi.variants import NAMED, from_name
 
@@ -55,7 +55,7 @@ def quick(monkeypatch):
     monkeypatch.setattr(search, "_SECONDS_BETWEEN_CHECKPOINTS", 0)
     monkeypatch.setattr(search, "_WORK_PER_CHECKPOINT", 0)
     monkeypatch.setattr("os.fsync", lambda _: None)
-    monkeypatch.setattr(Plan, "searches", lambda _: 1)
+    monkeypatch.setattr(SearchPlan, "searches", lambda _: 1)
     yield
     parts._tables.cache_clear()  # They were made for a test's size of block.
 
@@ -90,7 +90,7 @@ def test_tiny_parts_match_igraph_whenever_they_are_killed(seed, monkeypatch, tmp
         monkeypatch.setattr(module, "MOST_FARTHEST", most)
     variant = random_variant(draw, pegs) if seed % 2 else from_name(draw.choice([*NAMED]), pegs)
     start, larger = draw.randint(1, pegs), draw.randint(1, min(n - 1, 3 if pegs < 5 else 2))
-    plan, found = Plan(Cut(variant, n, start, n - larger), shared=True), None
+    plan, found = SearchPlan(Cut(variant, n, start, n - larger), shared=True), None
     assert plan.cut.count_gates() == len(plan.cut.gates())
 
     while found is None:
@@ -108,13 +108,16 @@ def test_tiny_parts_match_igraph_whenever_they_are_killed(seed, monkeypatch, tmp
 
 def test_depths_outgrow_16_bits(tmp_path, monkeypatch):
     monkeypatch.setattr(search, "expected_depth", lambda *_: 0)
-    plan = Plan(Cut(from_name("linear", 3), 11, 1, 8))
+    plan = SearchPlan(Cut(from_name("linear", 3), 11, 1, 8))
     found = search_in_parts(plan, tmp_path, Shuffled(random.Random(0)))
     assert answers(found, 3) == ([1] * 3**11, [0, 3**11 // 2, 3**11 - 1], [3**11 - 1])
 
 
 def test_finished_parts_are_not_searched_again(tmp_path):
-    plan, first, second = Plan(Cut(CLASSIC, 6, 1, 3)), *(Shuffled(random.Random(0)) for _ in "12")
+    plan, first, second = (
+        SearchPlan(Cut(CLASSIC, 6, 1, 3)),
+        *(Shuffled(random.Random(0)) for _ in "12"),
+    )
     search_in_parts(plan, tmp_path, first)
     assert answers(search_in_parts(plan, tmp_path, second), 4) == plainly(CLASSIC, 6, 1)
     assert second.answers == 0 < first.answers
@@ -122,7 +125,7 @@ def test_finished_parts_are_not_searched_again(tmp_path):
 
 @pytest.mark.parametrize("seed", range(24))
 def test_damage_to_a_checkpoint_never_reaches_the_answer(seed, tmp_path, caplog):
-    draw, plan = random.Random(seed), Plan(Cut(CLASSIC, 5, 1, 3))
+    draw, plan = random.Random(seed), SearchPlan(Cut(CLASSIC, 5, 1, 3))
     with pytest.raises(Killed):
         search_in_parts(plan, tmp_path, Shuffled(draw, 3))
     file = tmp_path / ["results", "state.npz"][seed % 2]
@@ -148,8 +151,8 @@ def test_no_flipped_bit_in_a_header_changes_what_is_loaded(tmp_path):
 
 def test_the_checkpoint_of_another_search_is_not_used(tmp_path, caplog):
     draw = random.Random(0)
-    search_in_parts(Plan(Cut(CLASSIC, 5, 2, 3)), tmp_path, Shuffled(draw))
-    found = search_in_parts(Plan(Cut(CLASSIC, 5, 1, 3)), tmp_path, Shuffled(draw))
+    search_in_parts(SearchPlan(Cut(CLASSIC, 5, 2, 3)), tmp_path, Shuffled(draw))
+    found = search_in_parts(SearchPlan(Cut(CLASSIC, 5, 1, 3)), tmp_path, Shuffled(draw))
     assert answers(found, 4) == plainly(CLASSIC, 5, 1)
     assert "is damaged" in caplog.text
 

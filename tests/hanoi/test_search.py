@@ -13,7 +13,7 @@ from conftest import ROOT, assert_refused, command, contents, spawn, wait_for
 from twins import count_shortest_paths, hanoi_igraph, random_variant
 
 import pipeline
-from pipeline.base.sizes import parse_size
+from pipeline.base.sizes import parse_bytes
 from pipeline.hanoi import bitmap, layout, search
 from pipeline.hanoi.published import all_series
 from pipeline.hanoi.states import to_state, tower
@@ -92,7 +92,7 @@ def test_counts_are_added_and_then_kept():
 @pytest.mark.parametrize(("variant", "pegs", "n"), [("classic", 4, 12), ("cyclic", 3, 14)])
 def test_tables_have_the_same_bytes_for_any_cap_and_threads(variant, pegs, n, monkeypatch):
     pipeline.search(n, pegs=pegs, variant=variant, data="whole")
-    monkeypatch.setattr(search, "Bitmap", None)  # Nothing may now be searched in one piece.
+    monkeypatch.setattr(search, "BitmapSearch", None)  # Nothing may now be searched in one piece.
     for memory, jobs in [("700kB", 1), (850_000, 3)]:
         pipeline.search(n, pegs=pegs, variant=variant, memory=memory, jobs=jobs, data=f"{jobs}")
         assert contents(f"{jobs}") == contents("whole")
@@ -105,13 +105,13 @@ def test_too_small_a_cap_is_refused_with_one_that_works(cli, more):
         assert_refused(result, "more than --memory allows")
         assert not Path("data").exists()
         earlier, memory = memory, re.search(r"give --memory (\S+),", result.err)[1]
-        assert parse_size(memory, "memory") > parse_size(earlier, "memory")
+        assert parse_bytes(memory, "memory") > parse_bytes(earlier, "memory")
     assert memory != "1"
 
 
 def test_sizes_as_people_type_them(cli):
     sizes = {"200MB": 2e8, " 1.5 gb ": 1.5e9, "2G": 2e9, "512MiB": 2**29, "64k": 64e3, 7: 7}
-    assert {given: parse_size(given, "memory") for given in sizes} == sizes
+    assert {given: parse_bytes(given, "memory") for given in sizes} == sizes
     for given in ("", "0", "0.1B", "-1GB", "much", "1,5GB", "1e9", "2iB"):
         assert_refused(cli("search --n 2", f"--memory={given}"), "--memory must be a size")
 

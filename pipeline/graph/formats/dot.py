@@ -11,7 +11,7 @@ from itertools import product
 
 from pipeline.base.errors import PipelineError, excerpt
 from pipeline.base.limits import require_memory
-from pipeline.base.progress import checkpoint
+from pipeline.base.progress import stop_if_cancelled
 from pipeline.graph import labelled
 from pipeline.graph.formats.file import GraphFile
 from pipeline.graph.labelled import Labelled
@@ -72,7 +72,7 @@ class _Parser:
         nodes = set() if name is None else self._subgraphs.setdefault(name, set())
         self.expect("{")
         while not self.accept("}"):
-            checkpoint()
+            stop_if_cancelled()
             if not (self.accept("graph") or self.accept("node") or self.accept("edge")):
                 tails = self._ends(arrow, depth)
                 nodes |= tails

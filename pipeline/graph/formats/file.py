@@ -14,8 +14,9 @@ import polars as pl
 
 from pipeline.base.arrays import Ints
 from pipeline.base.errors import PipelineError, excerpt, fault
-from pipeline.base.limits import free_memory, in_bytes, require_memory
-from pipeline.base.progress import checkpoint
+from pipeline.base.limits import free_memory, require_memory
+from pipeline.base.progress import stop_if_cancelled
+from pipeline.base.sizes import in_bytes
 from pipeline.base.text import PathLike, display_name, inflated, read_bytes, text_of
 from pipeline.graph.formats.table import Table, compact
 
@@ -70,7 +71,7 @@ class GraphFile:
         require_memory(size, f"{self.name}, with {count:,} lines,", "measure a part of it")
         pieces, start = [], 0
         while start <= len(self.text):
-            checkpoint()
+            stop_if_cancelled()
             stop = self.text.find("\n", start + _CHARACTERS_PER_CALL)
             stop = len(self.text) if stop < 0 else stop
             pieces.append(compact(pl.Series([self.text[start:stop]]).str.split("\n")[0]))

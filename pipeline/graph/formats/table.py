@@ -8,7 +8,7 @@ import polars as pl
 
 from pipeline.base.errors import fault
 from pipeline.base.limits import require_memory
-from pipeline.base.progress import checkpoint
+from pipeline.base.progress import stop_if_cancelled
 from pipeline.graph.columns import usual_columns
 
 NUMBER = r"^[-+]?([0-9]+([.,][0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?$"
@@ -66,7 +66,7 @@ class Table:
         fields = _fields(content, separator, has_quotes, has_tuples)
         parts = []
         for part in lines.iter_slices(_LINES_PER_CALL):
-            checkpoint()
+            stop_if_cancelled()
             parts.append(part.with_columns(fields=compact(part.select(fields).to_series())))
         return cls(pl.concat(parts), separator, has_attributes, has_quotes)
 

@@ -12,7 +12,7 @@ from xml.parsers import expat
 import numpy as np
 
 from pipeline.base.errors import excerpt
-from pipeline.base.progress import checkpoint
+from pipeline.base.progress import stop_if_cancelled
 from pipeline.graph import labelled
 from pipeline.graph.columns import names_weights
 from pipeline.graph.formats.file import GraphFile
@@ -34,7 +34,7 @@ def parse(file: GraphFile, is_undirected: IsUndirected) -> Labelled:
     text = file.text.lstrip()
     try:
         for start in range(0, len(text), _CHARACTERS_PER_CALL):
-            checkpoint()
+            stop_if_cancelled()
             reader.parser.Parse(text[start : start + _CHARACTERS_PER_CALL], False)
         reader.parser.Parse("", True)
     except expat.ExpatError as error:

@@ -32,7 +32,7 @@ def apgcode(orbit: Orbit, rule: Rule) -> str:
         prefix = f"p{orbit.period}" if orbit.period > 1 else f"s{len(orbit.phases[0])}"
     texts = []
     for phase in orbit.phases:
-        progress.checkpoint()
+        progress.stop_if_cancelled()
         width, height = (np.ptp(phase, axis=0) + 1).tolist()
         if (width + 2) * (height + 2) <= _LARGEST_AREA:
             texts += [encode(_picture(phase @ matrix.T)) for matrix in matrices]

@@ -58,7 +58,7 @@ class Ash:
         found = np.empty((16 * count, 2), np.int64)
         for start, stop in spans(count, max(1, _WORK_PER_CALL // max(count, 1))):
             if start:
-                progress.checkpoint()
+                progress.stop_if_cancelled()
             met = orbit_kernels.encounters(
                 *self.catalogue.arrays, self.groups, start, stop, -self.ahead, found
             )
@@ -121,7 +121,7 @@ def group(points: Ints, table: Flags, ahead: int) -> tuple[Ints, Ints] | None:
     parents, numbers = np.empty(count, np.int64), np.empty(count, np.int64)
     step_kernels.label_apart(points, parents, cells)
     for start, stop in spans(ahead, max(1, _WORK_PER_CALL // room)) if ahead else ():
-        progress.checkpoint()
+        progress.stop_if_cancelled()
         count = step_kernels.advance(cells, count, table, parents, spare, stop - start)
         if count == NO_ROOM:
             return None
@@ -145,7 +145,7 @@ def _first_collision(ash: Ash, encounters: list[tuple[int, int]]) -> int | None:
     checked = 0
     for first, last in encounters:
         for step in range(max(first, checked), last + 1):
-            progress.checkpoint()
+            progress.stop_if_cancelled()
             if not _follows(ash.board(step), ash.board(step + 1), ash.catalogue.table):
                 return step + 1
         checked = max(checked, last + 1)

@@ -46,7 +46,7 @@ def _islands(orbit: Orbit, rule: Rule) -> tuple[list[int], set[Crowd]]:
         return label
 
     for _ in range(orbit.period):
-        progress.checkpoint()
+        progress.stop_if_cancelled()
         around: dict[tuple[int, int], dict[int, int]] = defaultdict(dict)
         for (x, y), label in labels.items():
             island = root(label)
@@ -92,7 +92,7 @@ def _most_parts(islands: set[int], crowds: set[Crowd], rule: Rule) -> dict[int, 
     best = dict.fromkeys(islands, 0)
     pending, tries = [{island: island for island in islands}], 0
     while pending and tries < _MOST_TRIES + len(islands):
-        progress.checkpoint()
+        progress.stop_if_cancelled()
         part_of, tries = pending.pop(), tries + 1
         if len(set(part_of.values())) <= len(set(best.values())):
             continue

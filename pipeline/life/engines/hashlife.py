@@ -81,7 +81,7 @@ class HashEngine:
         lists = Tally(np.empty(len(weights), np.int32), np.empty(level + 2, np.int64), weights)
         step = 0
         while step < 1 << power:
-            progress.checkpoint()
+            progress.stop_if_cancelled()
             step = tally(self._cache.nodes, self._logic.words, lists, root, level, power, log, step)
             if step == OVERFLOW:
                 raise _too_many()

@@ -137,7 +137,7 @@ class TileEngine:
             self._stuck,
         )
         for start, stop in spans(len(cells.words) or 1, _WORDS_PER_CALL):
-            progress.checkpoint()
+            progress.stop_if_cancelled()
             piece = cells.places[start:stop], cells.words[start:stop]
             if not read_bitmap(tiles, *piece, self._dx, self._dy):
                 return None

@@ -10,7 +10,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 from pipeline.base.errors import PipelineError, fault
-from pipeline.base.progress import checkpoint
+from pipeline.base.progress import stop_if_cancelled
 from pipeline.base.text import PathLike, display_name, read_text
 from pipeline.life.formats.lines import Line
 from pipeline.life.formats.sections import contents_of
@@ -44,7 +44,7 @@ def parse_patterns(text: str, name: str = "pattern") -> Parsed:
     parsed = Parsed([], Counter(), numbers)
     above = 0
     for module, passage in contents.sections:
-        checkpoint()
+        stop_if_cancelled()
         caption = contents.left_out[above : (above := bisect(numbers, passage.line))]
         try:
             parsed.patterns.append(_with_caption(module.parse(passage), caption))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from pipeline.base.errors import PipelineError, excerpt, fault
-from pipeline.base.progress import checkpoint
+from pipeline.base.progress import stop_if_cancelled
 
 NUMBER = r"([-+]?[0-9]{1,18})"  # Eighteen digits keep a coordinate within `cells.FARTHEST`.
 LINE_START = r"^[ \t]*+"
@@ -43,7 +43,7 @@ class Passage:
         """Each line that is not blank."""
         number, position = self.line, 0
         for match in re.finditer(r"^[^\S\n]*+\S.*", self.text, re.MULTILINE):
-            checkpoint()
+            stop_if_cancelled()
             number += self.text.count("\n", position, match.start())
             position = match.start()
             yield Line(number, match[0].rstrip())

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from pipeline.base.errors import fault, in_file
-from pipeline.base.progress import checkpoint, notices
+from pipeline.base.progress import notices, stop_if_cancelled
 from pipeline.life.bitmap import Bitmap
 from pipeline.life.cells import FARTHEST, LiveCells
 from pipeline.life.formats.lines import LINE_START, Passage, stuck_in
@@ -111,7 +111,7 @@ def write(cells: LiveCells, rule: Rule, world: World, comments: list[str]) -> st
         lines.append("$".join([_ROWS[row] for row in rows]).rstrip("$") + "$")
     before, below = 0, len(tree.leaves) - 1  # How many nodes precede the level below, and its own.
     for level, table in enumerate(tree.branches, LEAF_LEVEL + 1):
-        checkpoint()
+        stop_if_cancelled()
         children = np.where(table[1:], table[1:] + before, 0).tolist()
         lines += [f"{level} {nw} {ne} {sw} {se}" for nw, ne, sw, se in children]
         before, below = before + below, len(children)

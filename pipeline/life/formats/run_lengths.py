@@ -11,7 +11,7 @@ import numpy as np
 from pipeline.base.arrays import spans
 from pipeline.base.errors import fault, in_file
 from pipeline.base.limits import require_memory
-from pipeline.base.progress import checkpoint
+from pipeline.base.progress import stop_if_cancelled
 from pipeline.life.bitmap import EMPTY, WORD_BYTES, Bitmap
 from pipeline.life.cells import require_room
 from pipeline.life.formats import run_length_kernels as kernels
@@ -30,7 +30,7 @@ def decode(data: Passage, live: str, dead: str) -> Bitmap:
     buffer = np.empty((min(len(text), _CHARACTERS_PER_CALL), 3), np.int64)
     parts, population, held = [], 0, 0
     for start, stop in spans(len(text), _CHARACTERS_PER_CALL):
-        checkpoint()
+        stop_if_cancelled()
         found, read = kernels.read_runs(text[start:stop], meanings, cursor, buffer)
         if start + read < stop:
             problem = f"{_BAD_COUNT}, in a pattern at most 10^18 cells across"
@@ -62,7 +62,7 @@ def encode(cells: Bitmap) -> Iterator[str]:
     left, top, _, _ = cells.bounds
     rows, cursor, start = cells.places[:, 1].copy(), np.array([top, 0]), 0
     while start < len(rows):
-        checkpoint()
+        stop_if_cancelled()
         last_row = rows[min(start + _WORDS_PER_CALL, len(rows)) - 1]
         stop = int(rows.searchsorted(last_row, "right"))
         text = np.empty(_CHARACTERS_PER_WORD * (stop - start), np.uint8)

@@ -12,7 +12,7 @@ from types import ModuleType
 from typing import NamedTuple
 
 from pipeline.base.errors import fault
-from pipeline.base.progress import checkpoint
+from pipeline.base.progress import stop_if_cancelled
 from pipeline.life.formats import apgcode, life105, life106, macrocell, mcell, pictures, rle
 from pipeline.life.formats.lines import LINE_START, Line, Passage, blanked
 
@@ -143,7 +143,7 @@ def _extents(text: str) -> Iterator[tuple[ModuleType | None, int, int]]:
 
 def _openings(text: str, start: int) -> Iterator[re.Match[str]]:
     for match in _OPENING.finditer(text, start):
-        checkpoint()
+        stop_if_cancelled()
         if match.lastgroup:
             yield match
 

@@ -40,7 +40,7 @@ class Boards:
         """Of boards that lie on cycles."""
         current, steps, done = boards.copy(), np.zeros_like(boards), 0
         while done < len(boards):
-            progress.checkpoint()
+            progress.stop_if_cancelled()
             stepping = self._around_stuck.copy(), self._arrangement_flips, self._rule
             rest = boards[done:], current[done:], steps[done:]
             done += kernels.go_round(*rest, *stepping, _STEPS_PER_CALL)

@@ -26,7 +26,7 @@ def trajectory(space: Space, board: int) -> tuple[list[int], int]:
     boards, steps = boards_of(space), dict[int, int]()
     index = boards.index(board)
     while index not in steps:
-        progress.checkpoint()
+        progress.stop_if_cancelled()
         steps[index] = len(steps)
         index = int(boards.successors(np.array([index]))[0])
     return boards.numbers(np.array(list(steps))).tolist(), steps[index]

@@ -90,7 +90,7 @@ def _link(boards: Boards, tally: Ints) -> tuple[Ints, int]:
 def _family_sizes(boards: Boards, leaders: Ints) -> Ints:
     sizes = np.empty_like(leaders)
     for start, stop in spans(len(leaders), _FAMILIES_PER_CALL):
-        progress.checkpoint()
+        progress.stop_if_cancelled()
         sizes[start:stop] = boards.family_sizes(leaders[start:stop])
     return sizes
 
@@ -99,7 +99,7 @@ def _least_garden(boards: Boards, tally: Ints) -> int:
     """The first leader that the tally lacks. Up to there, the two lists are the same."""
     passed = 0
     for piece in pieces(boards.space):
-        progress.checkpoint()
+        progress.stop_if_cancelled()
         leaders, _ = boards.leaders_in(piece)
         reached = tally[passed : passed + len(leaders), LEADER]
         alike = int(np.count_nonzero(leaders[: len(reached)] == reached))

@@ -40,7 +40,7 @@ def tally_piece(space: Space, piece: range) -> tuple[int, Ints]:
     """How many families have their leaders in the piece, and their tally."""
     boards = boards_of(space)
     leaders, sizes = boards.leaders_in(piece)
-    progress.checkpoint()
+    progress.stop_if_cancelled()
     reached, order = sort_boards(boards.leaders_of(boards.successors(leaders)))
     firsts = np.flatnonzero(np.diff(reached, prepend=-1))
     columns = reached[firsts], np.add.reduceat(sizes[order], firsts), leaders[order[firsts]]
@@ -85,7 +85,7 @@ def _merged(short: Ints, long: Ints) -> Ints:
     sides = (np.split(each, _positions(each, cuts)) for each in (short, long))
     length = 0
     for first, second in zip(*sides, strict=True):
-        progress.checkpoint()
+        progress.stop_if_cancelled()
         length += kernels.merge(first, second, merged[length:])
     return merged[:length]
 

@@ -190,7 +190,7 @@ def _told(finder: Finder, found: Answer) -> Answer:
 def _in_items(items: Iterable[Any], finder: Finder) -> Answer:
     lines, context = [], finder.context
     for place, item in enumerate(items, 1):
-        progress.checkpoint()
+        progress.stop_if_cancelled()
         if place > MOST_BYTES // 10:
             raise PipelineError(f"{finder.name}: holds more than {place - 1:,} moves")
         text = _as_text(item)

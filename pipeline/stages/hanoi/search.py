@@ -10,7 +10,7 @@ from pipeline.base.errors import PipelineError
 from pipeline.base.limits import Estimate, free_memory
 from pipeline.base.notebook import Displayed
 from pipeline.base.ranges import Numbers
-from pipeline.base.sizes import parse_size
+from pipeline.base.sizes import parse_bytes
 from pipeline.base.text import PathLike, counted
 from pipeline.base.threads import cores
 from pipeline.execution.execute import Plan, Settings, execute
@@ -85,7 +85,7 @@ def search(
         raise PipelineError(f"{option('from_peg')} must be a peg from 1 to {pegs}, not {from_peg}")
     store = Store(data)
     settings = Settings(store, jobs, scheduler, force, dry_run)
-    budget = _budget(None if memory is None else parse_size(memory, "memory"), settings)
+    budget = _budget(None if memory is None else parse_bytes(memory, "memory"), settings)
     searches = [
         SearchJob(SearchKey(graph, from_peg), count, budget, store.root) for graph in graphs
     ]

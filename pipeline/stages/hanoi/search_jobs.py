@@ -10,8 +10,8 @@ import numpy as np
 from pipeline.base.arguments import option
 from pipeline.base.checkpoint import saved_identity
 from pipeline.base.errors import PipelineError
-from pipeline.base.limits import Estimate, in_bytes, require_memory
-from pipeline.base.sizes import at_least
+from pipeline.base.limits import Estimate, require_memory
+from pipeline.base.sizes import at_least, in_bytes
 from pipeline.execution.jobs import Context, Job, Output
 from pipeline.graph.digraph import MOST_NODES
 from pipeline.hanoi import search_plan
@@ -20,7 +20,7 @@ from pipeline.hanoi.ledger import Ledger
 from pipeline.hanoi.many_pegs import memory_to_solve
 from pipeline.hanoi.parts import Cut
 from pipeline.hanoi.search import Search, search_in_parts
-from pipeline.hanoi.search_plan import Plan, Room
+from pipeline.hanoi.search_plan import Room, SearchPlan
 from pipeline.hanoi.solver import Puzzle, solve
 from pipeline.hanoi.states import placements
 from pipeline.stages.hanoi.graphs import transfer_row
@@ -140,7 +140,7 @@ class SearchJob(Job):
         return search_in_parts(plan, context.checkpoint, context.workers)
 
     @cached_property
-    def _plan(self) -> Plan:
+    def _plan(self) -> SearchPlan:
         """An unfinished search keeps the cut with which it began."""
         graph, start, room = self.key.graph, self.key.from_peg, self.budget.room
         saved = saved_identity(checkpoints.folder_of(self.root, SEARCHES, self.key.name))

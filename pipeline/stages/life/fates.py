@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from pipeline.base.errors import PipelineError
-from pipeline.base.progress import checkpoint, notices
+from pipeline.base.progress import notices, stop_if_cancelled
 from pipeline.life.census.ash import LONGEST_PERIOD, MOST_CELLS
 from pipeline.life.census.fates import Board, Census, census_if_settled, census_of_cycle
 from pipeline.life.census.growth import find_growth
@@ -35,7 +35,7 @@ def fates_of(view: View, batch: str, runs: list[Record]) -> Iterator[Fate]:
     """For rows of `life_runs` in the order of their ids, with `final` and their milestones."""
     reader = _BoardReader(view, batch, runs)
     for row in runs:
-        checkpoint()
+        stop_if_cancelled()
         try:
             yield _fate(row, reader)
         except DamagedFile:

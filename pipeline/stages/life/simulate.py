@@ -19,7 +19,7 @@ from pipeline.life.runs import MOST_STEPS
 from pipeline.life.setup import Stuck
 from pipeline.life.sources import Sources, list_sources
 from pipeline.stages.life import starts
-from pipeline.stages.life.ledger import Ledger, Listing
+from pipeline.stages.life.requests import Listing, Requests
 from pipeline.stages.life.retention import Keep
 from pipeline.stages.life.simulate_batch import Run, Simulation
 from pipeline.stages.life.starts import Start, Starts
@@ -143,12 +143,12 @@ def simulate(
     keep_now = keep.for_command(asked.count, rows)
     template = Simulation({}, steps, until_settled, keep_now, rows, engine, earlier)
     estimate = template.estimate_for(asked.populations)
-    ledger = Ledger(settings.store, force, errors)
+    requests = Requests(settings.store, force, errors)
     if asked.count:
-        _execute(asked, template, estimate, ledger, settings)
-    runs = [run for run in ledger.runs.values() if run]
-    _tell_of(runs, ledger, keep, "file" if soup is None else "soup")
-    return Simulated(runs, ledger.skipped, errors, estimate)
+        _execute(asked, template, estimate, requests, settings)
+    runs = [run for run in requests.runs.values() if run]
+    _tell_of(runs, requests, keep, "file" if soup is None else "soup")
+    return Simulated(runs, requests.skipped, errors, estimate)
 
 
 def _refuse_any(reason: str, **given: object) -> None:
@@ -158,9 +158,11 @@ def _refuse_any(reason: str, **given: object) -> None:
 
 
 def _execute(
-    asked: Starts, template: Simulation, estimate: Estimate, ledger: Ledger, settings: Settings
+    asked: Starts, template: Simulation, estimate: Estimate, requests: Requests, settings: Settings
 ) -> None:
-    due = ledger.unfinished(_in_jobs(ledger.distinct(asked.each, template), template, asked.count))
+    due = requests.unfinished(
+        _in_jobs(requests.distinct(asked.each, template), template, asked.count)
+    )
     # Thousands of small runs are mostly Python's work, which threads cannot share.
     processes = asked.count // _RUNS_PER_JOB[0]
     plan = Plan(
@@ -171,9 +173,9 @@ def _execute(
         way_out=_way_out(template),
         processes=processes,
     )
-    execute(plan, settings, ledger.note)
-    if ledger.more_sources:
-        listing = replace(plan, jobs=[Listing(ledger.more_sources)], processes=0)
+    execute(plan, settings, requests.note)
+    if requests.more_sources:
+        listing = replace(plan, jobs=[Listing(requests.more_sources)], processes=0)
         execute(listing, replace(settings, scheduler=None))
 
 
@@ -203,13 +205,13 @@ def _in_jobs(
         yield replace(template, starts=group)
 
 
-def _tell_of(runs: list[Run], ledger: Ledger, keep: Keep, noun: str) -> None:
-    if ledger.repeated:
+def _tell_of(runs: list[Run], requests: Requests, keep: Keep, noun: str) -> None:
+    if requests.repeated:
         notices.info(
-            f"{counted(ledger.repeated, noun)} gave the same run as another; see life_sources"
+            f"{counted(requests.repeated, noun)} gave the same run as another; see life_sources"
         )
-    if ledger.replaced:
-        notices.info(f"replaced {counted(ledger.replaced, 'stored run')} that kept other steps")
+    if requests.replaced:
+        notices.info(f"replaced {counted(requests.replaced, 'stored run')} that kept other steps")
     if keep.text == "auto" and (fewer := sum(run.cells != "all" for run in runs)):
         notices.info(
             f"life_cells has only the first and last step of {counted(fewer, 'run')}; "

@@ -7,7 +7,7 @@ from itertools import chain
 
 from pipeline.base.arguments import option
 from pipeline.base.errors import PipelineError
-from pipeline.base.progress import checkpoint
+from pipeline.base.progress import stop_if_cancelled
 from pipeline.life.bitmap import EMPTY
 from pipeline.life.pattern import Pattern
 from pipeline.life.setup import Options, Setup, set_up, soup
@@ -71,7 +71,7 @@ def from_patterns(listed: list[Listed], sweep: list[Options], errors: list[str])
         _require_few(len(starts) + len(sweep))
         faults = []
         for options in sweep:
-            checkpoint()
+            stop_if_cancelled()
             try:
                 starts.append(Start(set_up(found.pattern, options), found.stem, found.source))
             except PipelineError as error:
@@ -134,7 +134,7 @@ def _soup_starts(soups: Soups, sweep: list[Options], errors: list[str]) -> Itera
             except PipelineError as error:
                 cause = str(error).removeprefix(f"{pattern.name}: ")
                 errors.append(f"{_soup_label(seed, density, symmetry, options.rule)}: {cause}")
-                checkpoint()
+                stop_if_cancelled()
                 if faults is not None:
                     faults.append(errors[-1])
             else:

@@ -17,7 +17,7 @@ from pipeline.store.schema import Record
 from pipeline.store.views import View
 
 
-class Ledger:
+class Requests:
     def __init__(self, store: Store, force: bool, errors: list[str]) -> None:
         self._store, self._force, self._errors = store, force, errors
         self.runs: dict[str, Run | None] = {}  # In the order asked for.
