@@ -1,5 +1,19 @@
-"""Defaults that the command line and the Python API share. Importing them costs nothing."""
+"""Each option's default, for the command line and the Python API alike. This imports nothing."""
 
-DEFAULT_DATA = "data/local"
-DEFAULT_REPORT = "reports/local"
-DEFAULT_VARIANTS = "classic,linear,cyclic"
+DATA = "data/local"
+REPORT = "reports/local"
+
+PEGS = 3
+VARIANT = "classic"
+VARIANTS_TO_GENERATE = "classic,linear,cyclic"
+START_PEG = 1
+
+STEPS = 100
+RULE = "B3/S23"
+CELLS = "auto"
+COUNTS = "all"
+ENGINE = "auto"
+SEEDS = 1
+DENSITY = 0.5
+SYMMETRY = "C1"
+SPACE_TOPOLOGY = "torus"

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterable
-from itertools import chain, groupby, islice
+from itertools import chain, islice
 from operator import index
 
 from pipeline.base.arguments import option
 from pipeline.base.errors import PipelineError, excerpt
+from pipeline.base.validation import require_within
 
 Numbers = int | str | Iterable[int]
 
@@ -22,10 +23,7 @@ def parse_numbers(given: Numbers, name: str, allowed: range, most: int) -> list[
         given = [given]
     numbers = [index(number) for number in islice(given, most + 1)]
     for number in numbers:
-        if number not in allowed:
-            raise PipelineError(
-                f"{option(name)} must be from {allowed.start} to {allowed.stop - 1}, not {number}"
-            )
+        require_within(number, name, allowed)
     if not 1 <= len(numbers) <= most:
         raise PipelineError(f"{option(name)} takes from 1 to {most:,} values")
     return sorted(set(numbers))
@@ -33,9 +31,11 @@ def parse_numbers(given: Numbers, name: str, allowed: range, most: int) -> list[
 
 def as_range(numbers: Iterable[int]) -> str:
     """The way to type these numbers."""
-    stretches = groupby(enumerate(sorted(set(numbers))), lambda pair: pair[1] - pair[0])
-    listed = ([str(number) for _, number in pairs] for _, pairs in stretches)
-    return ",".join("..".join(each[:1] + each[1:][-1:]) for each in listed)
+    present = set(numbers)
+    firsts = sorted(number for number in present if number - 1 not in present)
+    lasts = sorted(number for number in present if number + 1 not in present)
+    stretches = zip(firsts, lasts, strict=True)
+    return ",".join(f"{first}..{last}" if last > first else str(first) for first, last in stretches)
 
 
 def _parse_part(part: str, name: str) -> range:

@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Option
 
 import pipeline
+from pipeline.base import defaults
 from pipeline.cli import output
 from pipeline.cli.options import DEFAULT_DATA, Data, DryRun, Force, Jobs, Json, Scheduler
 
@@ -21,11 +22,12 @@ def basins(
         Option(metavar="WxH", help="Size of the world, or 2..5 for squares; may be repeated."),
     ],
     topology: Annotated[
-        list[str] | None, Option(metavar="torus|box", help="May be repeated. [default: torus]")
+        list[str] | None,
+        Option(metavar="torus|box", help=f"May be repeated. [default: {defaults.SPACE_TOPOLOGY}]"),
     ] = None,
     rule: Annotated[
         list[str] | None,
-        Option(metavar="B/S", help="Repeat it to compare rules. [default: B3/S23]"),
+        Option(metavar="B/S", help=f"Repeat it to compare rules. [default: {defaults.RULE}]"),
     ] = None,
     stuck: Annotated[
         list[str] | None, Option(metavar="corners|X,Y", help="Cells held on; may be repeated.")
@@ -50,7 +52,7 @@ def basins(
     """
     result = pipeline.basins(
         size,
-        topology=topology or "torus",
+        topology=topology or defaults.SPACE_TOPOLOGY,
         rule=rule or None,
         stuck=stuck or (),
         edges=edges,

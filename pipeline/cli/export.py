@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Option
 
 import pipeline
+from pipeline.base import defaults
 from pipeline.cli import output
 from pipeline.cli.options import (
     DEFAULT_DATA,
@@ -27,7 +28,7 @@ def export(
         ),
     ],
     n: Annotated[int | None, Option("--n", metavar="N", help="The graph of so many discs.")] = None,
-    pegs: Pegs = 3,
+    pegs: Pegs = defaults.PEGS,
     variant: Variant = None,
     moves: Moves = None,
     labels: Annotated[
@@ -38,7 +39,12 @@ def export(
         bool, Option("--solution", help="Mark an optimal solution; as .gif, move the discs.")
     ] = False,
     start: Annotated[
-        str | None, Option("--from", metavar="PLACE", help="Its start, as for solve. [default: 1]")
+        str | None,
+        Option(
+            "--from",
+            metavar="PLACE",
+            help=f"Its start, as for solve. [default: {defaults.START_PEG}]",
+        ),
     ] = None,
     goal: Annotated[
         str | None, Option("--to", metavar="PLACE", help="Its goal. [default: the last peg]")

@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Option
 
 import pipeline
-from pipeline.base.defaults import DEFAULT_VARIANTS
+from pipeline.base import defaults
 from pipeline.base.text import counted
 from pipeline.cli import output
 from pipeline.cli.options import (
@@ -25,9 +25,10 @@ from pipeline.cli.options import (
 
 def generate(
     n: Discs,
-    pegs: Pegs = 3,
+    pegs: Pegs = defaults.PEGS,
     variant: Annotated[
-        str | None, Option(metavar="LIST", help=f"{VARIANT_LIST} [default: {DEFAULT_VARIANTS}]")
+        str | None,
+        Option(metavar="LIST", help=f"{VARIANT_LIST} [default: {defaults.VARIANTS_TO_GENERATE}]"),
     ] = None,
     moves: Moves = None,
     data: Data = DEFAULT_DATA,

@@ -9,7 +9,7 @@ from typer.core import TyperCommand
 from pipeline.base import defaults
 from pipeline.base.errors import PipelineError
 
-DEFAULT_DATA = Path(defaults.DEFAULT_DATA)
+DEFAULT_DATA = Path(defaults.DATA)
 VARIANT_LIST = "A list of classic, linear, cyclic, star; or all."
 
 Data = Annotated[Path, Option(metavar="DIR", help="The folder of tables.")]
@@ -27,7 +27,8 @@ Discs = Annotated[
 ]
 Pegs = Annotated[int, Option(metavar="N", help="Number of pegs, 2 to 9.")]
 Variant = Annotated[
-    str | None, Option(metavar="NAME", help="classic, linear, cyclic or star. [default: classic]")
+    str | None,
+    Option(metavar="NAME", help=f"classic, linear, cyclic or star. [default: {defaults.VARIANT}]"),
 ]
 Moves = Annotated[
     str | None, Option(metavar="LIST", help="Your own move set, as in 12,23,31 or '1>2 2>3'.")

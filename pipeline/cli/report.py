@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 import pipeline
-from pipeline.base.defaults import DEFAULT_REPORT
+from pipeline.base import defaults
 from pipeline.cli import output, terminal
 from pipeline.cli.options import (
     DEFAULT_DATA,
@@ -14,7 +14,7 @@ from pipeline.cli.options import (
     Json,
 )
 
-_DEFAULT_OUT = Path(DEFAULT_REPORT)
+_DEFAULT_OUT = Path(defaults.REPORT)
 
 
 def report(

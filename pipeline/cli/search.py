@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Option
 
 import pipeline
+from pipeline.base import defaults
 from pipeline.cli import output
 from pipeline.cli.options import (
     DEFAULT_DATA,
@@ -28,12 +29,14 @@ _SEARCH_COLUMNS = (
 
 def search(
     n: Discs,
-    pegs: Pegs = 3,
+    pegs: Pegs = defaults.PEGS,
     variant: Annotated[
-        str | None, Option(metavar="LIST", help=f"{VARIANT_LIST} [default: classic]")
+        str | None, Option(metavar="LIST", help=f"{VARIANT_LIST} [default: {defaults.VARIANT}]")
     ] = None,
     moves: Moves = None,
-    from_peg: Annotated[int, Option("--from", metavar="PEG", help="Where the tower starts.")] = 1,
+    from_peg: Annotated[
+        int, Option("--from", metavar="PEG", help="Where the tower starts.")
+    ] = defaults.START_PEG,
     count: Annotated[bool, Option("--count", help="Count the optimal solutions too.")] = False,
     diameter: Annotated[
         bool, Option("--diameter", help="Find the greatest distance between any two states too.")

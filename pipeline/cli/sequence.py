@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import pipeline
+from pipeline.base import defaults
 from pipeline.cli import output
 from pipeline.cli.options import DEFAULT_DATA, Data, Json, Moves, Pegs, Variant
 
@@ -18,11 +19,14 @@ def sequence(
             help="Such as length, optimal_solutions, eccentricity, diameter or wiener_index.",
         ),
     ],
-    pegs: Pegs = 3,
+    pegs: Pegs = defaults.PEGS,
     variant: Variant = None,
     moves: Moves = None,
     from_peg: Annotated[
-        int | None, Option("--from", metavar="PEG", help="Where the tower starts. [default: 1]")
+        int | None,
+        Option(
+            "--from", metavar="PEG", help=f"Where the tower starts. [default: {defaults.START_PEG}]"
+        ),
     ] = None,
     to_peg: Annotated[
         int | None, Option("--to", metavar="PEG", help="Where it goes. [default: the last peg]")

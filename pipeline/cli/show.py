@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 import pipeline
-from pipeline.base.errors import PipelineError
 from pipeline.base.sizes import in_bytes
 from pipeline.base.text import printable
+from pipeline.base.validation import refuse_any, refuse_together
 from pipeline.cli import output, terminal
 from pipeline.cli.options import (
     DEFAULT_DATA,
@@ -30,9 +30,7 @@ def show(
     where: Annotated[str | None, Option(metavar="SQL", help="A condition on the columns.")] = None,
     limit: Annotated[
         int | None,
-        Option(
-            metavar="N", min=0, help=f"Most rows. [default: {_ROWS_SHOWN}; all in other formats]"
-        ),
+        Option(metavar="N", help=f"Most rows. [default: {_ROWS_SHOWN}; all in other formats]"),
     ] = None,
     columns: Annotated[
         str | None, Option(metavar="A,B", help="Print only these columns, in this order.")
@@ -46,20 +44,16 @@ def show(
 
     Example: pipeline show hanoi_metrics --where "variant = 'cyclic' and n <= 5"
     """
-    from pipeline.stages.show import stream
+    from pipeline.stages.show import NEEDS_TABLE, stream
 
-    formats = [flag for flag, on in (("--csv", csv), ("--latex", latex), ("--json", json)) if on]
-    if len(formats) > 1:
-        raise PipelineError(f"give {formats[0]} or {formats[1]}, not both")
+    refuse_together(csv=csv, latex=latex, json=json)
     if table is None:
-        if csv or latex:
-            raise PipelineError(f"{formats[0]} needs a table, such as life_runs")
-        _print_contents(
-            pipeline.show(where=where, limit=limit, columns=columns, data=data), data, json
-        )
+        refuse_any(NEEDS_TABLE, csv=csv, latex=latex)
+        contents = pipeline.show(where=where, limit=limit, columns=columns, data=data)
+        _print_contents(contents, data, json)
         return
     most = _ROWS_SHOWN if limit is None else limit
-    pieces = stream(table, where, limit if formats else most + 1, columns, data)
+    pieces = stream(table, where, limit if csv or latex or json else most + 1, columns, data)
     blank = next(pieces)
     terminal.end_progress()
     if csv:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 import pipeline
+from pipeline.base import defaults
 from pipeline.base.text import counted
 from pipeline.cli import output, terminal
 from pipeline.cli.options import (
@@ -36,7 +37,7 @@ def simulate(
             "input.",
         ),
     ] = None,
-    steps: Annotated[int, Option(metavar="N", help="How many steps to take.")] = 100,
+    steps: Annotated[int, Option(metavar="N", help="How many steps to take.")] = defaults.STEPS,
     stuck: Annotated[
         list[str] | None, Option(metavar="corners|X,Y|none", help="Cells held on; may be repeated.")
     ] = None,
@@ -60,16 +61,17 @@ def simulate(
     ] = None,
     cells: Annotated[
         str, Option(metavar="auto|all|last|none|every:K", help="Which steps to keep in life_cells.")
-    ] = "auto",
+    ] = defaults.CELLS,
     counts: Annotated[
         str | None,
         Option(
-            metavar="all|log|last|every:K", help="Which steps to keep in life_steps. [default: all]"
+            metavar="all|log|last|every:K",
+            help=f"Which steps to keep in life_steps. [default: {defaults.COUNTS}]",
         ),
     ] = None,
     engine: Annotated[
         str, Option(metavar="auto|tiles|hash", help="How to step; it never changes a result.")
-    ] = "auto",
+    ] = defaults.ENGINE,
     until_settled: Annotated[
         bool, Option("--until-settled", help="Stop once a run has settled; --steps is the cap.")
     ] = False,
@@ -77,18 +79,22 @@ def simulate(
         str | None, Option(metavar="WxH", help="Run random boards instead of files.")
     ] = None,
     seeds: Annotated[
-        str | None, Option(metavar="RANGE", help="A soup for each. [default: 1]")
+        str | None, Option(metavar="RANGE", help=f"A soup for each. [default: {defaults.SEEDS}]")
     ] = None,
     density: Annotated[
         list[str] | None,
         Option(
             metavar="P",
-            help="Chance that a soup's cell lives: 0.3, 0.1,0.3 or 0.1..0.9:0.2. [default: 0.5]",
+            help="Chance that a soup's cell lives: 0.3, 0.1,0.3 or 0.1..0.9:0.2. "
+            f"[default: {defaults.DENSITY}]",
         ),
     ] = None,
     symmetry: Annotated[
         list[str] | None,
-        Option(metavar="LIST", help="Of the soups: C1, C2, C4, D2, D4, D8. [default: C1]"),
+        Option(
+            metavar="LIST",
+            help=f"Of the soups: C1, C2, C4, D2, D4, D8. [default: {defaults.SYMMETRY}]",
+        ),
     ] = None,
     continue_: Annotated[
         str | None,

@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 import pipeline
+from pipeline.base import defaults
 from pipeline.base.arguments import option
 from pipeline.base.errors import PipelineError
 from pipeline.base.text import counted
+from pipeline.base.validation import refuse_together
 from pipeline.cli import output, terminal, verdicts
 from pipeline.cli.options import (
     Json,
@@ -27,7 +29,7 @@ MOST_MOVES_PRINTED = 10_000_000
 
 def solve(
     n: Annotated[int, Option("--n", metavar="N", help="Number of discs.")],
-    pegs: Pegs = 3,
+    pegs: Pegs = defaults.PEGS,
     variant: Variant = None,
     moves: Moves = None,
     start: Annotated[
@@ -35,7 +37,7 @@ def solve(
         Option(
             "--from", metavar="PLACE", help="A peg; each disc's peg, largest first; or state:ID."
         ),
-    ] = "1",
+    ] = str(defaults.START_PEG),
     goal: Annotated[
         str | None, Option("--to", metavar="PLACE", help="Likewise. [default: the last peg]")
     ] = None,
@@ -53,9 +55,7 @@ def solve(
     Example: pipeline solve --n 4 --variant cyclic --from 1213 --to 3
     """
     paths = verdicts.paths_to_check(check, more, peg_names, csv, answer)
-    modes = {"check": bool(paths), "length_only": length_only, "all": every}
-    if len(given := [option(name) for name, is_given in modes.items() if is_given]) > 1:
-        raise PipelineError(f"give {given[0]} or {given[1]}, not both")
+    refuse_together(check=bool(paths), length_only=length_only, all=every)
     puzzle: dict[str, Any] = {"pegs": pegs, "variant": variant, "moves": moves}
     puzzle |= {"start": start, "goal": goal}
     if paths:

@@ -8,6 +8,7 @@ from typer import Argument, Option
 from pipeline.base.arguments import option
 from pipeline.base.errors import PipelineError, excerpt
 from pipeline.base.text import counted
+from pipeline.base.validation import refuse_any, refuse_together
 from pipeline.cli import output, terminal
 
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ def paths_to_check(
     more: list[Path] | None,
     peg_names: str | None,
     csv: bool,
-    answer: str | None = None,
+    answer: str | None,
 ) -> list[Path]:
     """Every path given. Without `--check`, what only serves it is refused."""
     if check:
@@ -44,9 +45,7 @@ def paths_to_check(
         raise PipelineError(
             f"unexpected {excerpt(str(more[0]))}; to judge a file, put {option('check')} before it"
         )
-    for name, value in {"peg_names": peg_names, "answer": answer, "csv": csv}.items():
-        if value:
-            raise PipelineError(f"{option(name)} goes with {option('check')}")
+    refuse_any(f"goes with {option('check')}", peg_names=peg_names, answer=answer, csv=csv)
     return []
 
 
@@ -58,11 +57,10 @@ def check(
     peg_names: str | None,
     csv: bool,
     json: bool,
-    answer: str | None = None,
+    answer: str | None,
 ) -> None:
     """Judge the files. One file gets a verdict in full, and several get a row each."""
-    if csv and json:
-        raise PipelineError(f"give {option('csv')} or {option('json')}, not both")
+    refuse_together(csv=csv, json=json)
     from pipeline.stages.hanoi import check as stage
 
     options: dict[str, Any] = puzzle | {"peg_names": peg_names, "answer": answer}

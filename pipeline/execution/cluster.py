@@ -202,7 +202,7 @@ def _on_worker(
 
 @contextmanager
 def _stopping_when_abandoned() -> Iterator[None]:
-    """Dask lets a cancelled task run on. This ends it at its next `progress.stop_if_cancelled()`."""
+    """Dask lets a cancelled task run on. This ends it at its next `stop_if_cancelled()`."""
     from distributed import get_worker
 
     worker, stop = get_worker(), Event()

@@ -7,10 +7,9 @@ from functools import partial
 from pathlib import Path
 
 from pipeline.base import progress
-from pipeline.base.arguments import option
-from pipeline.base.errors import PipelineError
 from pipeline.base.limits import Estimate, how_many_fit, require_disk, require_memory
 from pipeline.base.threads import cores, limit_cores
+from pipeline.base.validation import require_within
 from pipeline.execution.delivery import Publisher, run_and_deliver
 from pipeline.execution.jobs import Context, Job, Output
 from pipeline.execution.workers import Processes, Threads, Workers
@@ -33,10 +32,8 @@ class Settings:
     dry_run: bool = False
 
     def __post_init__(self) -> None:
-        if self.jobs is not None and not 1 <= self.jobs <= MOST_THREADS:
-            raise PipelineError(
-                f"{option('jobs')} must be from 1 to {MOST_THREADS}, not {self.jobs}"
-            )
+        if self.jobs is not None:
+            require_within(self.jobs, "jobs", range(1, MOST_THREADS + 1))
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pipeline.base import progress
+from pipeline.base import defaults, progress
 from pipeline.base.arguments import checked
 from pipeline.base.arrays import Ints, spans
 from pipeline.base.limits import require_disk, require_memory
@@ -25,7 +25,7 @@ def edges(
     states: str | Iterable[State] | None = None,
     *,
     n: int,
-    pegs: int = 3,
+    pegs: int = defaults.PEGS,
     variant: str | None = None,
     moves: Moves | None = None,
     within: bool = False,
@@ -62,7 +62,7 @@ def edges(
 @checked
 def to_networkx(
     n: int,
-    pegs: int = 3,
+    pegs: int = defaults.PEGS,
     variant: str | None = None,
     moves: Moves | None = None,
     *,
@@ -96,7 +96,7 @@ def to_networkx(
 @checked
 def to_igraph(
     n: int,
-    pegs: int = 3,
+    pegs: int = defaults.PEGS,
     variant: str | None = None,
     moves: Moves | None = None,
     *,

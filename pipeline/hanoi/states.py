@@ -12,9 +12,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.base.arguments import option
 from pipeline.base.arrays import Ints
 from pipeline.base.errors import PipelineError, excerpt
+from pipeline.base.ranges import Numbers, parse_numbers
+from pipeline.base.validation import require_within
 
 State = int | str | Iterable[int]
 
@@ -23,8 +24,11 @@ DISCS = range(1, MOST_DISCS + 1)
 
 
 def check_discs(n: int) -> None:
-    if n not in DISCS:
-        raise PipelineError(f"{option('n')} must be from 1 to {MOST_DISCS}, not {n}")
+    require_within(n, "n", DISCS)
+
+
+def parse_discs(given: Numbers) -> list[int]:
+    return parse_numbers(given, "n", DISCS, most=10_000)
 
 
 def count_states(pegs: int, n: int) -> int:

@@ -8,9 +8,11 @@ from itertools import permutations
 
 import numpy as np
 
+from pipeline.base import defaults
 from pipeline.base.arguments import option
 from pipeline.base.arrays import Flags, Ints
 from pipeline.base.errors import PipelineError, excerpt
+from pipeline.base.validation import refuse_together, require_within
 
 Move = tuple[int, int]
 Moves = str | Iterable[Move]
@@ -96,11 +98,10 @@ class Variant:
 def choose(pegs: int, variant: str | Iterable[str] | None, moves: Moves | None) -> list[Variant]:
     """The distinct move sets that `--pegs`, `--variant` and `--moves` ask for."""
     check_pegs(pegs)
+    refuse_together(variant=variant, moves=moves)
     if moves is not None:
-        if variant is not None:
-            raise PipelineError(f"give {option('variant')} or {option('moves')}, not both")
         return [Variant(pegs, parse_moves(moves))]
-    variant = "classic" if variant is None else variant
+    variant = defaults.VARIANT if variant is None else variant
     chosen: list[Variant] = []
     for given in variant.split(",") if isinstance(variant, str) else variant:
         name = given.strip().lower()
@@ -110,7 +111,9 @@ def choose(pegs: int, variant: str | Iterable[str] | None, moves: Moves | None) 
     return list(dict.fromkeys(chosen))
 
 
-def choose_one(pegs: int = 3, variant: str | None = None, moves: Moves | None = None) -> Variant:
+def choose_one(
+    pegs: int = defaults.PEGS, variant: str | None = None, moves: Moves | None = None
+) -> Variant:
     """The move set of a puzzle: `classic` unless a variant or moves are given."""
     chosen = choose(pegs, variant, moves)
     if len(chosen) != 1:
@@ -147,8 +150,7 @@ def parse_moves(given: Moves) -> frozenset[Move]:
 
 
 def check_pegs(pegs: int) -> None:
-    if pegs not in PEGS:
-        raise PipelineError(f"{option('pegs')} must be from {PEGS[0]} to {PEGS[-1]}, not {pegs}")
+    require_within(pegs, "pegs", PEGS)
 
 
 @cache

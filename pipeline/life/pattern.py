@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from pipeline.base import defaults
 from pipeline.life.bitmap import Box
 from pipeline.life.cells import LiveCells
 
@@ -10,7 +11,7 @@ from pipeline.life.cells import LiveCells
 class Pattern:
     name: str  # For messages.
     cells: LiveCells
-    rule: str = "B3/S23"  # As written, perhaps with a bounded grid. An option may yet override it.
+    rule: str = defaults.RULE  # As written, perhaps with a bounded grid. An option may override it.
     rule_line: int | None = None
     size: tuple[int, int] = (0, 0)  # As declared; the cells may well disagree.
     anchored: bool = False  # The file gave a position, in Golly's coordinates.

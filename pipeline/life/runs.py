@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from pipeline.base import progress
-from pipeline.base.arguments import option
 from pipeline.base.errors import PipelineError
 from pipeline.life import engines, jumps, series
 from pipeline.life.cells import LiveCells
@@ -41,8 +40,6 @@ def run(
 
     Neither the engine nor a stored run to go on from changes the result.
     """
-    if steps > MOST_STEPS:
-        raise PipelineError(f"{option('steps')} is at most {MOST_STEPS:,}")
     if setup.cells.population > _MOST_LIVE:
         raise PipelineError(f"the pattern has more live cells than the limit of {_MOST_LIVE:,}")
     with progress.task(label, steps) as task:

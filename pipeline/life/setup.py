@@ -15,6 +15,7 @@ from pipeline.base.errors import PipelineError, excerpt, in_file
 from pipeline.base.limits import require_memory
 from pipeline.base.progress import notices
 from pipeline.base.text import counted
+from pipeline.base.validation import parse_choice
 from pipeline.life.bitmap import Bitmap, Box
 from pipeline.life.cells import MOST_CELLS, LiveCells, require_room
 from pipeline.life.pattern import Pattern
@@ -87,10 +88,8 @@ class Options:
         size: str | tuple[int, int] | None = None,
         stuck: Stuck = (),
     ) -> "Options":
-        if topology is not None and topology not in TOPOLOGIES:
-            raise PipelineError(
-                f"{option('topology')} is box, torus or plane, not {excerpt(topology)}"
-            )
+        if topology is not None:
+            topology = parse_choice(topology, "topology", TOPOLOGIES)
         if topology == "plane" and size is not None:
             raise PipelineError(
                 f"the plane has no {option('size')}; use {option('topology', 'box')} or torus"
@@ -148,11 +147,7 @@ def soup(width: int, height: int, seed: int, density: float, symmetry: str = "C1
 
 def parse_symmetry(given: str, width: int, height: int) -> str:
     """The name of a symmetry that a soup of this size can have."""
-    symmetry = given.strip().upper()
-    if symmetry not in SYMMETRIES:
-        raise PipelineError(
-            f"{option('symmetry')} is one of {', '.join(SYMMETRIES)}, not {excerpt(given)}"
-        )
+    symmetry = parse_choice(given, "symmetry", SYMMETRIES)
     if np.rot90 in SYMMETRIES[symmetry] and width != height:
         raise PipelineError(
             f"{option('symmetry', symmetry)} needs a square {option('soup')}, not {width}x{height}"

@@ -12,7 +12,8 @@ from matplotlib.path import Path
 
 from pipeline.base.arguments import option
 from pipeline.base.arrays import Flags, Floats, Ints
-from pipeline.base.errors import PipelineError, excerpt
+from pipeline.base.errors import PipelineError
+from pipeline.base.validation import parse_choice
 from pipeline.hanoi.moves import legal_moves
 from pipeline.hanoi.states import placements, spell
 from pipeline.hanoi.variants import Variant
@@ -31,11 +32,9 @@ _CHARACTER = 0.64 * _FONT / 72  # Inches.
 
 def choose_labels(states: int, labels: str | None) -> str:
     """The labels for a picture of so many states, which is refused if they are too many."""
-    if labels not in (None, "placement", "masks", "none"):
-        raise PipelineError(
-            f"{option('labels')} takes placement, masks or none, not {excerpt(labels or '')}"
-        )
-    labels = labels or ("placement" if states <= _LABELLED_UNASKED else "none")
+    if labels is None:
+        labels = "placement" if states <= _LABELLED_UNASKED else "none"
+    labels = parse_choice(labels, "labels", ("placement", "masks", "none"))
     if states > MOST_STATES:
         raise PipelineError(
             f"a picture shows up to {MOST_STATES:,} states, not {states:,}; "

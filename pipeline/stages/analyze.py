@@ -2,16 +2,16 @@
 
 from dataclasses import dataclass
 
-from pipeline.base.arguments import checked, option
-from pipeline.base.defaults import DEFAULT_DATA
-from pipeline.base.errors import PipelineError, excerpt
+from pipeline.base import defaults
+from pipeline.base.arguments import checked
 from pipeline.base.limits import Estimate
 from pipeline.base.notebook import Displayed
-from pipeline.base.ranges import Numbers, parse_numbers
+from pipeline.base.ranges import Numbers
 from pipeline.base.text import PathLike
+from pipeline.base.validation import parse_choice
 from pipeline.execution.execute import Plan, Settings, execute
 from pipeline.execution.jobs import Job
-from pipeline.hanoi.states import DISCS
+from pipeline.hanoi.states import DISCS, parse_discs
 from pipeline.stages.hanoi import analyze as hanoi
 from pipeline.stages.life import analyze as life
 from pipeline.store.folder import Store
@@ -43,7 +43,7 @@ def analyze(
     diameter: bool = True,
     distances: bool = False,
     census: bool = True,
-    data: PathLike = DEFAULT_DATA,
+    data: PathLike = defaults.DATA,
     jobs: int | None = None,
     scheduler: str | None = None,
     dry_run: bool = False,
@@ -69,9 +69,9 @@ def analyze(
     >>> pipeline.analyze().graphs
     ['cyclic-p3-n03']
     """
-    if only not in (None, "hanoi", "life"):
-        raise PipelineError(f"{option('only')} takes hanoi or life, not {excerpt(only or '')}")
-    sizes = DISCS if n is None else parse_numbers(n, "n", DISCS, most=10_000)
+    if only is not None:
+        only = parse_choice(only, "only", ("hanoi", "life"))
+    sizes = DISCS if n is None else parse_discs(n)
     store = Store(data)
     store.prepare()
     tables: list[Table] = []

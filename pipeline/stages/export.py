@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
+from pipeline.base import defaults
 from pipeline.base.arguments import checked, option
-from pipeline.base.defaults import DEFAULT_DATA
 from pipeline.base.errors import PipelineError, excerpt
 from pipeline.base.files import local_path
 from pipeline.base.ranges import Numbers
@@ -21,7 +21,7 @@ def export(
     out: PathLike,
     *,
     n: int | None = None,
-    pegs: int = 3,
+    pegs: int = defaults.PEGS,
     variant: str | None = None,
     moves: Moves | None = None,
     labels: str | None = None,
@@ -30,7 +30,7 @@ def export(
     goal: int | str | None = None,
     run: str | None = None,
     step: Numbers | None = None,
-    data: PathLike = DEFAULT_DATA,
+    data: PathLike = defaults.DATA,
 ) -> Path:
     """Write the graph of `n` discs, which need not be stored, or the boards of a stored `run`.
 
@@ -68,7 +68,7 @@ def export(
         export_graph(
             chosen, n, kind, path, labels=labels, solution=solution, start=start, goal=goal
         )
-    elif run is not None and (n, pegs, variant, moves) == (None, 3, None, None):
+    elif run is not None and (n, pegs, variant, moves) == (None, defaults.PEGS, None, None):
         if is_printed:
             print_run(Store(data), run, step)
         else:

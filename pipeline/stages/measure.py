@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from pipeline.base.arguments import checked, option
-from pipeline.base.errors import PipelineError
+from pipeline.base.arguments import checked
 from pipeline.base.limits import require_memory
 from pipeline.base.notebook import Displayed
 from pipeline.base.progress import notices
 from pipeline.base.text import display_name
+from pipeline.base.validation import refuse_any
 from pipeline.graph.components import components
 from pipeline.graph.digraph import Digraph, memory_to_measure
 from pipeline.graph.distances import Distances, all_distances
@@ -72,9 +72,8 @@ def measure(
         given = read_graph(graph, format, columns, header)
         if not given.nodes:
             notices.warning(f"{display_name(graph)} holds no arcs")
-    elif header is not None or format is not None:
-        raise PipelineError(f"{option('format' if header is None else 'header')} is for files")
     else:
+        refuse_any("is for files", header=header is not None, format=format)
         given = from_object(graph, columns)
     if given.weighted:
         notices.info("weights are ignored: each arc counts as one step")

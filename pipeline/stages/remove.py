@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import make_dataclass
 from typing import Any
 
+from pipeline.base import defaults
 from pipeline.base.arguments import checked
-from pipeline.base.defaults import DEFAULT_DATA
 from pipeline.base.errors import PipelineError, excerpt
 from pipeline.base.notebook import Displayed
 from pipeline.base.text import PathLike
@@ -37,7 +37,7 @@ Removed.__module__ = __name__
 
 
 @checked
-def remove(glob: str, *, data: PathLike = DEFAULT_DATA, dry_run: bool = False) -> Any:
+def remove(glob: str, *, data: PathLike = defaults.DATA, dry_run: bool = False) -> Any:
     """Delete what matches, and give its names by kind.
 
     Args:

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pipeline.base import progress
+from pipeline.base import defaults, progress
 from pipeline.base.arguments import checked, option
-from pipeline.base.defaults import DEFAULT_DATA, DEFAULT_REPORT
 from pipeline.base.errors import PipelineError
 from pipeline.base.files import local_path
 from pipeline.base.limits import require_disk
+from pipeline.base.notebook import Displayed
 from pipeline.base.text import PathLike, display_name
 from pipeline.execution.jobs import Job
 from pipeline.render import page
@@ -43,7 +43,7 @@ _MOST_CSV_ROWS = {
 
 
 @dataclass(frozen=True)
-class Reported:
+class Reported(Displayed):
     """The page, and how many things of each kind it is about."""
 
     index: Path
@@ -54,7 +54,7 @@ class Reported:
 
 
 @checked
-def report(*, out: PathLike = DEFAULT_REPORT, data: PathLike = DEFAULT_DATA) -> Reported:
+def report(*, out: PathLike = defaults.REPORT, data: PathLike = defaults.DATA) -> Reported:
     """Write `index.html`, `README.md`, `metrics.json`, figures and CSV; analyze first if due.
 
     Args:

@@ -4,12 +4,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, make_dataclass
 from typing import TYPE_CHECKING, Any
 
+from pipeline.base import defaults
 from pipeline.base.arguments import checked, option
-from pipeline.base.defaults import DEFAULT_DATA
 from pipeline.base.errors import PipelineError, excerpt
 from pipeline.base.notebook import Displayed
 from pipeline.base.progress import notices
 from pipeline.base.text import PathLike
+from pipeline.base.validation import refuse_any
 from pipeline.store import checkpoints
 from pipeline.store.commit import tell_of_strays
 from pipeline.store.folder import Store
@@ -21,6 +22,7 @@ from pipeline.store.views import View
 if TYPE_CHECKING:
     import polars as pl
 
+NEEDS_TABLE = "needs a table, such as life_runs"
 _MOST_ROWS_SORTED = 1 << 20
 _LISTED = {kind.plural: kind for kind in KINDS if kind.plural and not kind.member_plural}
 
@@ -61,7 +63,7 @@ def show(
     where: str | None = None,
     limit: int | None = None,
     columns: str | Iterable[str] | None = None,
-    data: PathLike = DEFAULT_DATA,
+    data: PathLike = defaults.DATA,
 ) -> Any:
     """What is stored, or one table's rows. `read` and `scan` give those as frames.
 
@@ -81,9 +83,7 @@ def show(
     if table is not None:
         pieces = stream(table, where, limit, columns, data, whole=True)
         return Shown(table, [row for piece in pieces for row in piece.to_dicts()])
-    for name, value in (("where", where), ("limit", limit), ("columns", columns)):
-        if value is not None:
-            raise PipelineError(f"{option(name)} needs a table, such as life_runs")
+    refuse_any(NEEDS_TABLE, where=where, limit=limit, columns=columns)
     store = Store(data)
     listed = store.listed(*TABLES)
     names = {plural: listed.names(kind.tables[0]) for plural, kind in _LISTED.items()}

@@ -7,9 +7,8 @@ from pathlib import Path
 
 import polars as pl
 
-from pipeline.base import progress
+from pipeline.base import defaults, progress
 from pipeline.base.arguments import checked
-from pipeline.base.defaults import DEFAULT_DATA
 from pipeline.base.errors import PipelineError
 from pipeline.base.notebook import Displayed
 from pipeline.base.text import PathLike, display_name
@@ -37,7 +36,7 @@ class Verified(Displayed):
 
 
 @checked
-def verify(*, data: PathLike = DEFAULT_DATA) -> Verified:
+def verify(*, data: PathLike = defaults.DATA) -> Verified:
     """Check checksums, schemas, keys, completeness and orphans. Nothing is changed.
 
     Args:
@@ -50,7 +49,7 @@ def verify(*, data: PathLike = DEFAULT_DATA) -> Verified:
     store = Store(data)
     if not store.root.is_dir():
         raise PipelineError(f"there is no data folder {display_name(data)}")
-    is_default = Path(data) == Path(DEFAULT_DATA)
+    is_default = Path(data) == Path(defaults.DATA)
     data_option = "" if is_default else f" --data {shlex.quote(display_name(data))}"
     view = store.snapshot(*TABLES)
     files = [(table, name) for table in TABLES for name in (*view.files(table), EMPTY)]

@@ -6,8 +6,8 @@ from typing import Any
 
 import polars as pl
 
+from pipeline.base import defaults
 from pipeline.base.arguments import checked, option
-from pipeline.base.defaults import DEFAULT_DATA
 from pipeline.base.limits import require_memory
 from pipeline.base.text import PathLike
 from pipeline.store.commit import tell_of_orphans, tell_of_strays
@@ -19,7 +19,7 @@ from pipeline.store.views import Snapshot
 
 
 @checked
-def read(table: str, data: PathLike = DEFAULT_DATA, *, where: str | None = None) -> pl.DataFrame:
+def read(table: str, data: PathLike = defaults.DATA, *, where: str | None = None) -> pl.DataFrame:
     """A table's rows in key order, as a typed frame even when there are none.
 
     Args:
@@ -37,7 +37,7 @@ def read(table: str, data: PathLike = DEFAULT_DATA, *, where: str | None = None)
 
 
 @checked
-def scan(table: str, data: PathLike = DEFAULT_DATA) -> pl.LazyFrame:
+def scan(table: str, data: PathLike = defaults.DATA) -> pl.LazyFrame:
     """A table of any size as a lazy frame, with its rows in no particular order.
 
     It stays as it was at this call, whatever other commands do to the folder.

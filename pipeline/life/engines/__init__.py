@@ -1,20 +1,11 @@
 """The ways to advance a board. All give the same results; `interface.Engine` is what they offer."""
 
-from pipeline.base.arguments import option
-from pipeline.base.errors import PipelineError, excerpt
 from pipeline.base.progress import notices
 from pipeline.life.engines.interface import Engine
 from pipeline.life.setup import Setup
 from pipeline.life.worlds import PLANE
 
 AUTO, TILES, HASH = ENGINES = ("auto", "tiles", "hash")
-
-
-def parse_engine(given: str) -> str:
-    """One of `ENGINES`."""
-    if (name := given.strip().lower()) not in ENGINES:
-        raise PipelineError(f"{option('engine')} is auto, tiles or hash, not {excerpt(given)}")
-    return name
 
 
 def suits_hashlife(setup: Setup) -> bool:

@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from pipeline.base import progress
+from pipeline.base import defaults, progress
 from pipeline.base.arguments import checked, option
 from pipeline.base.errors import PipelineError, excerpt
 from pipeline.base.notebook import Displayed
@@ -43,10 +43,10 @@ def check(
     file: PathLike | Iterable[Any],
     n: int,
     *,
-    pegs: int = 3,
+    pegs: int = defaults.PEGS,
     variant: str | None = None,
     moves: Moves | None = None,
-    start: int | str = 1,
+    start: int | str = defaults.START_PEG,
     goal: int | str | None = None,
     peg_names: str | Iterable[str] | None = None,
     answer: int | str | None = None,
@@ -85,10 +85,10 @@ def check_files(
     paths: PathLike | Iterable[PathLike],
     n: int,
     *,
-    pegs: int = 3,
+    pegs: int = defaults.PEGS,
     variant: str | None = None,
     moves: Moves | None = None,
-    start: int | str = 1,
+    start: int | str = defaults.START_PEG,
     goal: int | str | None = None,
     peg_names: str | Iterable[str] | None = None,
     answer: int | str | None = None,

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from pipeline.base import defaults
 from pipeline.base.arguments import option
 from pipeline.base.errors import PipelineError
 from pipeline.base.files import replacing
@@ -42,7 +43,7 @@ def export_graph(
         raise PipelineError(f"{what} needs {option('solution', True)}")
     if solution and kind in _WRITERS:
         raise PipelineError(f"{option('solution', True)} is drawn as .svg, .png, .pdf or .gif")
-    puzzle = Puzzle.parse(variant, n, 1 if start is None else start, goal)
+    puzzle = Puzzle.parse(variant, n, defaults.START_PEG if start is None else start, goal)
     if kind != "gif":
         count_states(variant.pegs, n)
     with replacing(path) as scratch:

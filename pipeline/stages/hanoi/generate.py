@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pipeline.base import progress
+from pipeline.base import defaults, progress
 from pipeline.base.arguments import checked
 from pipeline.base.arrays import Ints, spans
-from pipeline.base.defaults import DEFAULT_DATA, DEFAULT_VARIANTS
 from pipeline.base.limits import Estimate
 from pipeline.base.notebook import Displayed
 from pipeline.base.ranges import Numbers
@@ -51,10 +50,10 @@ class Generated(Displayed):
 def generate(
     n: Numbers,
     *,
-    pegs: int = 3,
+    pegs: int = defaults.PEGS,
     variant: str | Iterable[str] | None = None,
     moves: Moves | None = None,
-    data: PathLike = DEFAULT_DATA,
+    data: PathLike = defaults.DATA,
     jobs: int | None = None,
     scheduler: str | None = None,
     force: bool = False,
@@ -77,7 +76,7 @@ def generate(
     ['cyclic-p3-n01', 'cyclic-p3-n02']
     """
     if variant is None and moves is None:
-        variant = DEFAULT_VARIANTS
+        variant = defaults.VARIANTS_TO_GENERATE
     graphs = requested(n, pegs, variant, moves)
     planned: dict[Job, None] = {}  # The largest first, and each size's states before its graphs.
     for graph in reversed(graphs):

@@ -3,8 +3,8 @@
 import sys
 from collections.abc import Iterable
 
-from pipeline.base.ranges import Numbers, parse_numbers
-from pipeline.hanoi.states import DISCS
+from pipeline.base.ranges import Numbers
+from pipeline.hanoi.states import parse_discs
 from pipeline.hanoi.variants import Moves, choose
 from pipeline.store.kinds.graphs import GraphKey
 from pipeline.store.schema import Record
@@ -14,7 +14,7 @@ def requested(
     n: Numbers, pegs: int, variant: str | Iterable[str] | None, moves: Moves | None
 ) -> list[GraphKey]:
     """Each move set with each number of discs, smallest first."""
-    sizes = parse_numbers(n, "n", DISCS, most=10_000)
+    sizes = parse_discs(n)
     variants = choose(pegs, variant, moves)
     return [GraphKey(each, size) for size in sizes for each in variants]
 

@@ -3,16 +3,15 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from pipeline.base import progress
+from pipeline.base import defaults, progress
 from pipeline.base.arguments import checked, option
-from pipeline.base.defaults import DEFAULT_DATA
-from pipeline.base.errors import PipelineError
 from pipeline.base.limits import Estimate, free_memory
 from pipeline.base.notebook import Displayed
 from pipeline.base.ranges import Numbers
 from pipeline.base.sizes import parse_bytes
 from pipeline.base.text import PathLike, counted
 from pipeline.base.threads import cores
+from pipeline.base.validation import require_within
 from pipeline.execution.execute import Plan, Settings, execute
 from pipeline.execution.jobs import Job
 from pipeline.hanoi.search_plan import Room
@@ -44,14 +43,14 @@ class Searched(Displayed):
 def search(
     n: Numbers,
     *,
-    pegs: int = 3,
+    pegs: int = defaults.PEGS,
     variant: str | Iterable[str] | None = None,
     moves: Moves | None = None,
-    from_peg: int = 1,
+    from_peg: int = defaults.START_PEG,
     count: bool = False,
     diameter: bool = False,
     memory: int | str | None = None,
-    data: PathLike = DEFAULT_DATA,
+    data: PathLike = defaults.DATA,
     jobs: int | None = None,
     scheduler: str | None = None,
     force: bool = False,
@@ -81,8 +80,7 @@ def search(
     (33, 33)
     """
     graphs = requested(n, pegs, variant, moves)
-    if not 1 <= from_peg <= pegs:
-        raise PipelineError(f"{option('from_peg')} must be a peg from 1 to {pegs}, not {from_peg}")
+    require_within(from_peg, "from_peg", range(1, pegs + 1))
     store = Store(data)
     settings = Settings(store, jobs, scheduler, force, dry_run)
     budget = _budget(None if memory is None else parse_bytes(memory, "memory"), settings)

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from pipeline.base import defaults
 from pipeline.base.arguments import checked, option
-from pipeline.base.defaults import DEFAULT_DATA
 from pipeline.base.errors import PipelineError, excerpt
 from pipeline.base.files import local_path, replacing
 from pipeline.base.notebook import Displayed
@@ -12,6 +12,7 @@ from pipeline.base.progress import notices
 from pipeline.base.ranges import as_range
 from pipeline.base.recurrences import Recurrence, guess_recurrence
 from pipeline.base.text import PathLike
+from pipeline.base.validation import require_within
 from pipeline.hanoi.published import Series, all_series
 from pipeline.hanoi.variants import Moves, Variant, choose_one
 from pipeline.store.folder import Store
@@ -52,7 +53,9 @@ class Sequenced(Displayed):
         """Each term with the published value beside it, if there are any."""
         published = {each.n: each for each in self.published}
         rows: list[Record] = [{"n": n, "a(n)": value} for n, value in self.terms]
-        for row in rows if published else ():
+        if not published:
+            return rows
+        for row in rows:
             theirs = published.get(row["n"])
             row[self.published[0].oeis] = theirs.value if theirs else None
             row["verdict"] = _verdict(theirs) if theirs else None
@@ -75,13 +78,13 @@ class Sequenced(Displayed):
 def sequence(
     quantity: str,
     *,
-    pegs: int = 3,
+    pegs: int = defaults.PEGS,
     variant: str | None = None,
     moves: Moves | None = None,
     from_peg: int | None = None,
     to_peg: int | None = None,
     bfile: PathLike | None = None,
-    data: PathLike = DEFAULT_DATA,
+    data: PathLike = defaults.DATA,
 ) -> Sequenced:
     """A stored quantity by n, with published values and a conjectured linear recurrence.
 
@@ -133,13 +136,10 @@ def _question(name: str, variant: Variant, from_peg: int | None, to_peg: int | N
             return default if quantity in users else None
         if quantity not in users:
             raise PipelineError(f"{quantity} does not depend on {option(parameter)}; leave it out")
-        if not 1 <= given <= variant.pegs:
-            raise PipelineError(
-                f"{option(parameter)} must be from 1 to {variant.pegs}, not {given}"
-            )
+        require_within(given, parameter, range(1, variant.pegs + 1))
         return given
 
-    start = peg("from_peg", from_peg, 1, OF_A_TRANSFER + OF_A_TOWER)
+    start = peg("from_peg", from_peg, defaults.START_PEG, OF_A_TRANSFER + OF_A_TOWER)
     goal = peg("to_peg", to_peg, variant.pegs, OF_A_TRANSFER)
     if start is not None and start == goal:
         raise PipelineError(f"the tower starts on peg {start}; give another {option('to_peg')}")

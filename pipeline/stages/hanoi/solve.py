@@ -1,5 +1,6 @@
 """`solve`: an optimal solution. No table is touched."""
 
+from pipeline.base import defaults
 from pipeline.base.arguments import checked
 from pipeline.hanoi import solver
 from pipeline.hanoi.solution import Solution
@@ -10,10 +11,10 @@ from pipeline.hanoi.variants import Moves, choose_one
 def solve(
     n: int,
     *,
-    pegs: int = 3,
+    pegs: int = defaults.PEGS,
     variant: str | None = None,
     moves: Moves | None = None,
-    start: int | str = 1,
+    start: int | str = defaults.START_PEG,
     goal: int | str | None = None,
     length_only: bool = False,
 ) -> Solution:

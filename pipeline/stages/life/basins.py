@@ -8,15 +8,17 @@ from itertools import product
 from numbers import Integral
 from typing import Any
 
+from pipeline.base import defaults
 from pipeline.base.arguments import checked, option
-from pipeline.base.defaults import DEFAULT_DATA
 from pipeline.base.errors import PipelineError, excerpt
 from pipeline.base.limits import Estimate
+from pipeline.base.notebook import Displayed
 from pipeline.base.ranges import parse_numbers
 from pipeline.base.text import PathLike
 from pipeline.base.threads import cores
+from pipeline.base.validation import parse_choice
 from pipeline.execution.execute import Plan, Settings, execute
-from pipeline.life.rules import LIFE, Rule, parse_rule
+from pipeline.life.rules import Rule, parse_rule
 from pipeline.life.setup import Options, Stuck, parse_stuck, set_up, stuck_cells
 from pipeline.life.sources import Source, list_sources, read_sources
 from pipeline.life.spaces.places import Place, place_of
@@ -32,7 +34,7 @@ Board = int | Source
 
 
 @dataclass(frozen=True)
-class Mapped:
+class Mapped(Displayed):
     """`spaces` holds the rows of `life_spaces` that were asked for, new or not."""
 
     spaces: list[dict[str, Any]]
@@ -47,12 +49,12 @@ class Mapped:
 def basins(
     size: Iterable[Size] | Size | int,
     *,
-    topology: str | Iterable[str] = "torus",
+    topology: str | Iterable[str] = defaults.SPACE_TOPOLOGY,
     rule: str | Iterable[str] | None = None,
     stuck: Stuck = (),
     edges: bool = False,
     board: Board | Iterable[Board] = (),
-    data: PathLike = DEFAULT_DATA,
+    data: PathLike = defaults.DATA,
     jobs: int | None = None,
     scheduler: str | None = None,
     force: bool = False,
@@ -116,8 +118,10 @@ def _requested(
 ) -> list[Space]:
     size = str(size) if isinstance(size, int) else size
     sizes = [sides for each in _several(size, "size") for sides in _sizes(each)]
-    topologies = [_topology(each) for each in _several(topology, "topology")]
-    rules = [LIFE] if rule is None else [_rule(each) for each in _several(rule, "rule")]
+    topologies = [
+        parse_choice(each, "topology", ("torus", "box")) for each in _several(topology, "topology")
+    ]
+    rules = [_rule(each) for each in _several(defaults.RULE if rule is None else rule, "rule")]
     held, spaces = parse_stuck(stuck), []
     for each_topology, (width, height), each_rule in product(topologies, sizes, rules):
         plain = Space(each_topology, width, height, each_rule)
@@ -144,12 +148,6 @@ def _sizes(given: Size) -> list[tuple[int, int]]:
         sides = parse_numbers(given, "size", range(1, MOST_CELLS + 1), MOST_CELLS)
         return [(side, side) for side in sides]
     return [parse_size(given, "size")]
-
-
-def _topology(given: str) -> str:
-    if given not in ("torus", "box"):
-        raise PipelineError(f"{option('topology')} is torus or box, not {excerpt(given)}")
-    return given
 
 
 def _rule(given: str) -> Rule:

@@ -1,8 +1,8 @@
 """`boards`: any steps of a stored run, whether they were kept or not."""
 
+from pipeline.base import defaults
 from pipeline.base.arguments import checked
 from pipeline.base.arrays import Flags
-from pipeline.base.defaults import DEFAULT_DATA
 from pipeline.base.ranges import Numbers
 from pipeline.base.text import PathLike
 from pipeline.life import frames
@@ -16,7 +16,7 @@ def boards(
     steps: Numbers | None = None,
     *,
     window: frames.Window | None = None,
-    data: PathLike = DEFAULT_DATA,
+    data: PathLike = defaults.DATA,
 ) -> Flags:
     """The boards of a stored run as an array of booleans, indexed `[y, x]`.
 

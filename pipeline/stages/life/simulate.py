@@ -4,17 +4,18 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
+from pipeline.base import defaults
 from pipeline.base.arguments import checked, option
-from pipeline.base.defaults import DEFAULT_DATA
 from pipeline.base.errors import PipelineError
 from pipeline.base.limits import Estimate
 from pipeline.base.notebook import Displayed
 from pipeline.base.progress import notices
 from pipeline.base.ranges import Numbers
 from pipeline.base.text import PathLike, counted
+from pipeline.base.validation import parse_choice, refuse_any, require_within
 from pipeline.execution.execute import Plan, Settings, Stream, execute
-from pipeline.life.counts import ALL, Counts
-from pipeline.life.engines import AUTO, parse_engine
+from pipeline.life.counts import Counts
+from pipeline.life.engines import ENGINES
 from pipeline.life.runs import MOST_STEPS
 from pipeline.life.setup import Stuck
 from pipeline.life.sources import Sources, list_sources
@@ -51,22 +52,22 @@ class Simulated(Displayed):
 def simulate(
     paths: Sources = (),
     *,
-    steps: int = 100,
+    steps: int = defaults.STEPS,
     stuck: Stuck = (),
     rule: Texts | None = None,
     rules: PathLike | None = None,
     topology: str | None = None,
     size: str | tuple[int, int] | None = None,
-    cells: str = "auto",
+    cells: str = defaults.CELLS,
     counts: str | None = None,
-    engine: str = AUTO,
+    engine: str = defaults.ENGINE,
     until_settled: bool = False,
     soup: str | tuple[int, int] | None = None,
     seeds: Numbers | None = None,
     density: Densities | None = None,
     symmetry: Texts | None = None,
     continue_: str | None = None,
-    data: PathLike = DEFAULT_DATA,
+    data: PathLike = defaults.DATA,
     jobs: int | None = None,
     scheduler: str | None = None,
     force: bool = False,
@@ -111,10 +112,9 @@ def simulate(
     >>> len(pipeline.simulate(soup="8x8", rule=["Life", "HighLife"], density="0.3,0.6").runs)
     4
     """
-    if not 0 <= steps <= MOST_STEPS:
-        raise PipelineError(f"{option('steps')} must be from 0 to {MOST_STEPS:,}, not {steps}")
-    keep, engine = Keep.parse(cells), parse_engine(engine)
-    rows = ALL if counts is None else Counts.parse(counts)
+    require_within(steps, "steps", range(MOST_STEPS + 1))
+    keep, engine = Keep.parse(cells), parse_choice(engine, "engine", ENGINES)
+    rows = Counts.parse(defaults.COUNTS if counts is None else counts)
     settings = Settings(Store(data), jobs, scheduler, force, dry_run)
     errors: list[str] = []
     sweep = options_by_rule(rule, rules, topology, size, stuck, errors)
@@ -124,9 +124,9 @@ def simulate(
             f"give either pattern files, or {option('soup')} WxH, or {option('continue_')} RUN"
         )
     if soup is None:
-        _refuse_any(f"goes with {option('soup')}", seeds=seeds, density=density, symmetry=symmetry)
+        refuse_any(f"goes with {option('soup')}", seeds=seeds, density=density, symmetry=symmetry)
     if continue_ is not None:
-        _refuse_any(
+        refuse_any(
             f"cannot change a run that {option('continue_')} takes on",
             rule=rule,
             rules=rules,
@@ -135,7 +135,9 @@ def simulate(
             stuck=sweep[0].stuck or None,
         )
         asked, row = starts.from_stored(settings.store, continue_)
-        earlier, rows = row["run"], Counts(row["counts"]) if counts is None else rows
+        earlier = row["run"]
+        if counts is None:
+            rows = Counts(row["counts"])
     elif soup is not None:
         asked = starts.from_soups(Soups.parse(soup, seeds, density, symmetry), sweep, errors)
     else:
@@ -149,12 +151,6 @@ def simulate(
     runs = [run for run in requests.runs.values() if run]
     _tell_of(runs, requests, keep, "file" if soup is None else "soup")
     return Simulated(runs, requests.skipped, errors, estimate)
-
-
-def _refuse_any(reason: str, **given: object) -> None:
-    for name, value in given.items():
-        if value is not None:
-            raise PipelineError(f"{option(name)} {reason}")
 
 
 def _execute(

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import chain, islice, product
 
+from pipeline.base import defaults
 from pipeline.base.arguments import option
 from pipeline.base.errors import PipelineError, excerpt, fault
 from pipeline.base.ranges import Numbers, parse_numbers
@@ -43,10 +44,13 @@ class Soups:
         symmetry: Texts | None,
     ) -> "Soups":
         width, height = parse_size(size, "soup")
-        numbers = parse_numbers(1 if seeds is None else seeds, "seeds", range(1 << 63), MOST_SEEDS)
-        words = (word for text in _listed(symmetry) or ["C1"] for word in text.split(","))
+        seeds = defaults.SEEDS if seeds is None else seeds
+        numbers = parse_numbers(seeds, "seeds", range(1 << 63), MOST_SEEDS)
+        words = (
+            word for text in _listed(symmetry) or [defaults.SYMMETRY] for word in text.split(",")
+        )
         symmetries = [*dict.fromkeys(parse_symmetry(word, width, height) for word in words)]
-        densities = parse_densities(0.5 if density is None else density)
+        densities = parse_densities(defaults.DENSITY if density is None else density)
         return cls(width, height, numbers, densities, symmetries)
 
     def __len__(self) -> int:
