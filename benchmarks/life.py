@@ -16,7 +16,8 @@ from pipeline.life.engines import AUTO, HASH, TILES
 from pipeline.life.engines.logic import logic_of
 from pipeline.life.formats import read_pattern, rle
 from pipeline.life.runs import run
-from pipeline.life.setup import Options, Setup, set_up, soup
+from pipeline.life.setup import Options, Setup, set_up
+from pipeline.life.soups import soup
 
 GOLLY = Path("/usr/share/golly/Patterns")
 BREEDER = GOLLY / "Life/Breeders/breeder.lif"

@@ -38,7 +38,7 @@ def _lifelib_census(tree: Any, seed: int) -> Counter[str] | None:
     """The apgcodes of a soup's connected pieces of ash; None if it does not settle."""
     import numpy as np
 
-    from pipeline.life.setup import soup
+    from pipeline.life.soups import soup
 
     points = soup(16, 16, seed, 0.5).cells.points()
     ash = tree.pattern("")

@@ -6,6 +6,7 @@ commit.
 """
 
 import os
+import time
 import zlib
 from collections.abc import Mapping
 from contextlib import suppress
@@ -16,9 +17,12 @@ import numpy as np
 
 from pipeline.base.arrays import spans
 from pipeline.base.files import replacing
+from pipeline.base.progress import notices
 
 _STATE = "state.npz"
 _VERSION = 1  # Of what the arrays mean
+_SECONDS_BETWEEN_SAVES = 1.0  # At least
+_WORK_PER_SAVE = 30  # Times as long as writing the last one took
 
 
 class Damaged(Exception):
@@ -38,8 +42,10 @@ class Checkpoint:
 
     def __init__(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
+        self.folder = folder
         self._state, self._results = folder / _STATE, folder / "results"
         self._size = self._checksum = 0  # Of the results
+        self._save_at = 0.0
         for unfinished in folder.glob(".*.partial.npz"):  # A kill while saving leaves one.
             unfinished.unlink()
 
@@ -49,9 +55,7 @@ class Checkpoint:
             return None
         try:
             with np.load(self._state) as stored:
-                if (
-                    stored.zip.testzip() is not None
-                ):  # numpy alone may stop short of a member's CRC.
+                if stored.zip.testzip() is not None:  # numpy may stop short of a member's CRC.
                     raise Damaged
                 arrays = dict(stored)
             size, expected = arrays.pop("results").tolist()
@@ -70,13 +74,28 @@ class Checkpoint:
             file.truncate(size)
         return arrays
 
-    def clear(self) -> None:
+    def resume(self, identity: list[int]) -> dict[str, Any] | None:
+        """As `load`, but damage is told of, and the work then starts again."""
+        try:
+            return self.load(identity)
+        except Damaged:
+            notices.warning(f"the checkpoint of {self.folder.name} is damaged; starting again")
+            self._clear()
+            return None
+
+    @property
+    def is_due(self) -> bool:
+        """Whether to `save` now. The longer that takes, the less often it is due."""
+        return time.monotonic() >= self._save_at
+
+    def _clear(self) -> None:
         self._state.unlink(missing_ok=True)
         self._results.write_bytes(b"")
         self._size = self._checksum = 0
 
     def save(self, identity: list[int], arrays: Mapping[str, Any]) -> None:
         """Commit these arrays together with the results so far, whole or not at all."""
+        began = time.monotonic()
         with self._results.open("ab") as file:
             os.fsync(file.fileno())
         with replacing(self._state) as scratch, scratch.open("wb") as file:
@@ -85,6 +104,8 @@ class Checkpoint:
             np.savez(file, **arrays, results=results, identity=[_VERSION, *identity])
             file.flush()
             os.fsync(file.fileno())
+        now = time.monotonic()
+        self._save_at = now + max(_SECONDS_BETWEEN_SAVES, _WORK_PER_SAVE * (now - began))
 
     def append(self, content: bytes) -> tuple[int, int]:
         """Keep a result; returns the offset and size by which to `read` it."""

@@ -66,6 +66,11 @@ def inflated(data: bytes, most_bytes: int, name: str) -> bytes:
     return data
 
 
+def uncompressed_name(name: str) -> Path:
+    """Without an ending such as `.gz`, so that `stem` and `suffix` are those of the content."""
+    return Path(re.sub(r"\.(gz|bz2|xz)$", "", name))
+
+
 def text_of(data: bytes, name: str) -> str:
     """Bytes as text with `\\n` line ends."""
     text = _decode(data)

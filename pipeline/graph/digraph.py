@@ -7,6 +7,7 @@ import numpy as np
 
 from pipeline.base.arrays import Flags, Ints, offsets_of, spans
 from pipeline.base.errors import PipelineError
+from pipeline.base.limits import require_memory
 from pipeline.base.progress import stop_if_cancelled
 from pipeline.graph import kernels
 
@@ -108,6 +109,11 @@ class Digraph:
 def memory_to_measure(nodes: int, arcs: int) -> int:
     """About how many bytes a graph takes together with its reverse, its sweeps and its bounds."""
     return 110 * nodes + 10 * arcs
+
+
+def require_room(size: int, what: str) -> None:
+    """Refuse a user's graph, or a step in reading it, that needs more bytes than are free."""
+    require_memory(size, what, "measure a part of it")
 
 
 def _check_ids(nodes: int, *ends: Ints) -> None:

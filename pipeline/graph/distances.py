@@ -22,9 +22,8 @@ from pipeline.base.threads import Pool, cores
 from pipeline.graph import distance_kernels as kernels
 from pipeline.graph.digraph import Digraph
 from pipeline.graph.hints import Hints
+from pipeline.graph.sweeps import ARCS_PER_CALL, BUNDLE
 
-_BUNDLE = 64
-_ARCS_PER_CALL = 1 << 23
 _BYTES_PER_NODE = 40  # For each thread.
 
 
@@ -111,7 +110,7 @@ def _bundles(graph: Digraph, orbit_sizes: Ints) -> Iterator[Ints]:
         seeds, waiting = np.flatnonzero(orbit_sizes == size), np.zeros(graph.nodes, bool)
         waiting[seeds] = True
         while len(seeds):
-            taken = np.empty(_BUNDLE, np.int32)
+            taken = np.empty(BUNDLE, np.int32)
             count, used = kernels.take_nearest(
                 graph.offsets, graph.targets, seeds, waiting, met, queue, taken
             )
@@ -131,7 +130,7 @@ def _sweep(graph: Digraph, sources: Ints) -> _Swept:
     while size:
         progress.stop_if_cancelled()
         size, depth = kernels.sweep_levels(
-            *lists, words, frontiers, size, depth, pairs, eccentricities, _ARCS_PER_CALL
+            *lists, words, frontiers, size, depth, pairs, eccentricities, ARCS_PER_CALL
         )
     return _Swept(sources, pairs[:depth], eccentricities)
 

@@ -9,8 +9,8 @@ from pipeline.base.progress import stop_if_cancelled
 from pipeline.graph import kernels
 from pipeline.graph.digraph import Digraph
 
-_ARCS_PER_CALL = 1 << 23
-BUNDLE = 64
+ARCS_PER_CALL = 1 << 23
+BUNDLE = 64  # Sources that are swept at once, a bit for each
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ def sweep(graph: Digraph, source: int) -> Sweep:
     while head < tail:
         stop_if_cancelled()
         head, tail = kernels.sweep(
-            graph.offsets, graph.targets, distance, queue, head, tail, _ARCS_PER_CALL
+            graph.offsets, graph.targets, distance, queue, head, tail, ARCS_PER_CALL
         )
     return Sweep(distance, queue[:tail])
 

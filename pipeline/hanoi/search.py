@@ -1,6 +1,5 @@
 """A complete breadth-first search from a tower: in one piece, or part by part."""
 
-import time
 from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import Future
 from functools import cache, partial
@@ -12,7 +11,7 @@ import numpy as np
 
 from pipeline.base import progress
 from pipeline.base.arrays import Ints
-from pipeline.base.checkpoint import Checkpoint, Damaged
+from pipeline.base.checkpoint import Checkpoint
 from pipeline.base.text import counted
 from pipeline.base.threads import cores, limit_cores
 from pipeline.hanoi.bitmap import BitmapSearch
@@ -24,9 +23,6 @@ from pipeline.hanoi.states import count_states
 from pipeline.hanoi.variants import Variant
 
 R = TypeVar("R")
-
-_SECONDS_BETWEEN_CHECKPOINTS = 1.0  # At least
-_WORK_PER_CHECKPOINT = 30  # Times as long as writing the last one took
 
 
 class Workers(Protocol):
@@ -73,8 +69,9 @@ def search_in_parts(plan: SearchPlan, folder: Path, workers: Workers) -> Ledger:
 
     The ledger then answers as a `Search` does, for as long as the folder is there.
     """
-    ledger, running = _resumed(plan.cut, folder), set[Future[PartResult]]()
-    expected, memory, save_at = plan.searches() - ledger.searches, plan.job_bytes, 0.0
+    checkpoint = Checkpoint(folder)
+    ledger, running = _resumed(plan.cut, checkpoint), set[Future[PartResult]]()
+    expected, memory = plan.searches() - ledger.searches, plan.job_bytes
     threads = 1 if plan.shared else max(1, cores() // plan.at_once)
     with progress.task(_label(plan.cut)) as task:
         while due := ledger.due:
@@ -82,10 +79,8 @@ def search_in_parts(plan: SearchPlan, folder: Path, workers: Workers) -> Ledger:
             room = workers.size if plan.shared else plan.at_once
             while len(running) < room and (job := ledger.next_job()):
                 running.add(workers.submit(partial(_in_turn, job, plan.at_once, threads), memory))
-            if (began := time.monotonic()) >= save_at:
+            if checkpoint.is_due:
                 ledger.save()
-                pause = _WORK_PER_CHECKPOINT * (time.monotonic() - began)
-                save_at = time.monotonic() + max(pause, _SECONDS_BETWEEN_CHECKPOINTS)
             task.total = max(expected, task.done + due)
             for finished in workers.wait(running):
                 running.remove(finished)
@@ -106,18 +101,12 @@ def _turns(at_once: int) -> Semaphore:
     return Semaphore(at_once)
 
 
-def _resumed(cut: Cut, folder: Path) -> Ledger:
-    checkpoint = Checkpoint(folder)
-    try:
-        saved = checkpoint.load(cut.identity)
-    except Damaged:
-        progress.notices.warning(f"the checkpoint of {folder.name} is damaged; starting again")
-        checkpoint.clear()
-        saved = None
+def _resumed(cut: Cut, checkpoint: Checkpoint) -> Ledger:
+    saved = checkpoint.resume(cut.identity)
     ledger = Ledger(cut, checkpoint, saved, expected_depth(cut.variant, cut.n, cut.start))
     if ledger.searches:
         progress.notices.info(
-            f"going on with {folder.name} from its checkpoint, after "
+            f"going on with {checkpoint.folder.name} from its checkpoint, after "
             f"{counted(ledger.searches, 'search', 'searches')} of a part"
         )
     return ledger

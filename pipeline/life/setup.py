@@ -3,38 +3,20 @@
 import hashlib
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import lru_cache
-
-import numpy as np
 
 from pipeline.base.arguments import option
-from pipeline.base.arrays import Ints
 from pipeline.base.errors import PipelineError, excerpt, in_file
-from pipeline.base.limits import require_memory
 from pipeline.base.progress import notices
 from pipeline.base.text import counted
 from pipeline.base.validation import parse_choice
 from pipeline.life.bitmap import Bitmap, Box
-from pipeline.life.cells import MOST_CELLS, LiveCells, require_room
+from pipeline.life.cells import MOST_CELLS, LiveCells
 from pipeline.life.pattern import Pattern
 from pipeline.life.quadtree import Quadtree
 from pipeline.life.rules import LIFE, Rule, parse_rule
+from pipeline.life.stuck import Point, Stuck, parse_stuck, stuck_cells, stuck_text
 from pipeline.life.worlds import PLANE, TOPOLOGIES, World, parse_size, parse_world
-
-Point = tuple[int, int]
-Stuck = str | Iterable[str | Point]
-
-# Applied in turn, each transform doubles a group of symmetries. `np.flip` is the half turn.
-SYMMETRIES: dict[str, tuple[Callable[[Ints], Ints], ...]] = {
-    "C1": (),
-    "C2": (np.flip,),
-    "C4": (np.flip, np.rot90),
-    "D2": (np.fliplr,),
-    "D4": (np.flip, np.fliplr),
-    "D8": (np.flip, np.fliplr, np.rot90),
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,9 +33,7 @@ class Setup:
 
     @property
     def stuck_text(self) -> str | None:
-        if self.world.finite and self.stuck == _corners(self.world):
-            return "corners"
-        return " ".join(f"{x},{y}" for x, y in self.stuck) or None
+        return stuck_text(self.stuck, self.world)
 
     def run_id(self, stem: str, steps: int, until_settled: bool, seed: int | None) -> str:
         """The run's name. People's tables hold these, so what is hashed here must never change."""
@@ -127,82 +107,6 @@ def set_up(pattern: Pattern, options: Options) -> Setup:
     return Setup(cells, rule, world, stuck)
 
 
-def soup(width: int, height: int, seed: int, density: float, symmetry: str = "C1") -> Pattern:
-    """A random pattern that is the same everywhere and in every release.
-
-    SHAKE-128 of the seed in decimal gives a little-endian 32-bit number for each cell in reading
-    order. The cell lives if that is below density × 2^32. Cells that the symmetry maps onto each
-    other all take the number of the first of them, so the soup keeps its size and density.
-    """
-    name = f"a {width}x{height} soup"
-    require_room(int(width * height * density), name)
-    bytes_per_cell = 6 if symmetry == "C1" else 32
-    require_memory(bytes_per_cell * width * height, name, f"use a smaller {option('soup')}")
-    draws = np.frombuffer(hashlib.shake_128(b"%d" % seed).digest(4 * width * height), "<u4")
-    picture = draws < int(density * 2**32)
-    if symmetry != "C1":
-        picture = picture[_first_images(width, height, parse_symmetry(symmetry, width, height))]
-    return Pattern(name, Bitmap.from_picture(picture.reshape(height, width)), size=(width, height))
-
-
-def parse_symmetry(given: str, width: int, height: int) -> str:
-    """The name of a symmetry that a soup of this size can have."""
-    symmetry = parse_choice(given, "symmetry", SYMMETRIES)
-    if np.rot90 in SYMMETRIES[symmetry] and width != height:
-        raise PipelineError(
-            f"{option('symmetry', symmetry)} needs a square {option('soup')}, not {width}x{height}"
-        )
-    return symmetry
-
-
-@lru_cache(maxsize=len(SYMMETRIES))
-def _first_images(width: int, height: int, symmetry: str) -> Ints:
-    """For each cell, the first in reading order of those that the symmetry maps it onto."""
-    first: Ints = np.arange(width * height).reshape(height, width)
-    for transform in SYMMETRIES[symmetry]:
-        first = np.minimum(first, transform(first))
-    return first
-
-
-def parse_stuck(given: Stuck) -> tuple[str | Point, ...]:
-    """Read `corners`, `none`, `X,Y` and pairs of numbers."""
-    found: list[str | Point] = []
-    for item in [given] if isinstance(given, str) else given:
-        text = item if isinstance(item, str) else "{},{}".format(*item)
-        for word in re.sub(r"\s*,\s*", ",", text.lower()).split() or [text]:
-            match = re.fullmatch(r"(-?\d{1,18}),(-?\d{1,18})", word, re.ASCII)
-            if not match and word not in ("corners", "none"):
-                raise PipelineError(f"{option('stuck')} takes corners or X,Y, not {excerpt(text)}")
-            found.append((int(match[1]), int(match[2])) if match else word)
-    return tuple(found)
-
-
-def stuck_cells(given: Iterable[str | Point], world: World) -> tuple[Point, ...]:
-    points: set[Point] = set()
-    for item in given:
-        if not isinstance(item, str):
-            points.add(item)
-        elif item == "none":
-            continue
-        elif world.finite:
-            points.update(_corners(world))
-        else:
-            raise PipelineError(
-                f"an infinite world has no corners to stick; add {option('topology', 'box')}"
-            )
-    for x, y in points:
-        if not _is_inside((x, y), world):
-            raise PipelineError(
-                f"the stuck cell {x},{y} is outside the {world.width}x{world.height} world, whose "
-                "cells count from 0,0"
-            )
-    return tuple(sorted(points))
-
-
-def _corners(world: World) -> tuple[Point, ...]:
-    return tuple(sorted({(x, y) for x in (0, world.width - 1) for y in (0, world.height - 1)}))
-
-
 def _own_rule(pattern: Pattern) -> Rule:
     if pattern.caption_rule:
         raise PipelineError(
@@ -270,9 +174,8 @@ def _placed(pattern: Pattern, world: World, own: World) -> LiveCells:
     w, h = world.width, world.height
     cells = pattern.cells.bitmap().moved(*_shift(pattern, world, own))
     left, top, width, height = cells.bounds
-    if not cells.population or (
-        _is_inside((left, top), world) and _is_inside((left + width - 1, top + height - 1), world)
-    ):
+    is_inside = world.holds(left, top) and world.holds(left + width - 1, top + height - 1)
+    if is_inside or not cells.population:
         return cells
     if world != own:
         raise PipelineError(f"the pattern is {width}x{height} and does not fit in {w}x{h}")
@@ -280,8 +183,3 @@ def _placed(pattern: Pattern, world: World, own: World) -> LiveCells:
     lost = counted(cells.population - kept.population, "cell")
     notices.warning(f"{pattern.name}: dropped {lost} outside the file's own grid, as Golly does")
     return kept
-
-
-def _is_inside(point: Point, world: World) -> bool:
-    sides = (world.width, world.height)
-    return all(not side or 0 <= along < side for along, side in zip(point, sides, strict=True))

@@ -1,10 +1,8 @@
 """From whatever names or holds patterns (files, folders, archives, text, arrays) to patterns."""
 
-import io
 import os
 import re
 import zipfile
-import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -14,14 +12,23 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pipeline.base import progress
+from pipeline.base.archives import files_under, is_zip, member_bytes, open_zip
 from pipeline.base.errors import PipelineError, fault
 from pipeline.base.progress import notices
 from pipeline.base.ranges import as_range
 from pipeline.base.sizes import in_bytes
-from pipeline.base.text import PathLike, counted, display_name, inflated, read_bytes, text_of
+from pipeline.base.text import (
+    PathLike,
+    counted,
+    display_name,
+    inflated,
+    read_bytes,
+    text_of,
+    uncompressed_name,
+)
 from pipeline.life.bitmap import Bitmap
 from pipeline.life.formats import MOST_BYTES, apgcode, parse_patterns
-from pipeline.life.formats.sections import MOST_PATTERNS, opens_pattern
+from pipeline.life.formats.sections import opens_pattern
 from pipeline.life.pattern import Pattern
 from pipeline.life.spaces import addresses
 
@@ -36,10 +43,7 @@ _NOT_PATTERNS = re.compile(
     r"|\.(md|html?|pdf|png|gif|jpg|svg|ini|db|lua|py|pl|rule|table|tree|colors|icons)$",
     re.IGNORECASE,
 )
-_OTHERS = "note, script or picture", "notes, scripts or pictures"
-_ZIP_MARKS = (b"PK\x03\x04", b"PK\x05\x06")
 _MOST_FAILURES = 3  # In one archive. Each may have cost the time to unpack `MOST_BYTES`.
-_OFFICE_MEMBERS = {"[Content_Types].xml", "mimetype"}
 _MOST_DESCRIBED = 5  # Of more files than this, only those with something left out get a notice.
 
 
@@ -139,9 +143,9 @@ class _Reader:
 
     def _file(self, path: PathLike, is_named: bool) -> Iterator[Found | PipelineError]:
         source = "stdin" if os.fspath(path) == "-" else display_name(Path(path).name)
-        origin = _Origin(display_name(path), _stem(source), source)
+        origin = _Origin(display_name(path), uncompressed_name(source).stem, source)
         data = inflated(read_bytes(path, MOST_BYTES), MOST_BYTES, origin.name)
-        if data.startswith(_ZIP_MARKS):
+        if is_zip(data):
             yield from self._archive(data, origin, is_named)
         else:
             text = text_of(data, origin.name)
@@ -157,12 +161,10 @@ class _Reader:
         room, failures = MOST_BYTES, 0  # Over all members, which may be gzipped in turn.
         for member in members:
             inside = member.filename
-            stem = _stem(PurePosixPath(inside).name)
+            stem = uncompressed_name(_file_name(member)).stem
             origin = _Origin(f"{whole.name}/{inside}", stem, f"{whole.source}/{inside}")
             try:
-                data = inflated(
-                    _member_bytes(archive, member, origin.name), MOST_BYTES, origin.name
-                )
+                data = inflated(member_bytes(archive, member, origin.name), MOST_BYTES, origin.name)
             except PipelineError as error:
                 yield error
                 if (failures := failures + 1) == _MOST_FAILURES:
@@ -172,7 +174,7 @@ class _Reader:
             room -= len(data)
             _require_room(room, whole.name)
             try:
-                if data.startswith(_ZIP_MARKS):
+                if is_zip(data):
                     raise fault(origin.name, None, "an archive inside an archive is not read")
                 yield from self._text(text_of(data, origin.name), origin)
             except PipelineError as error:
@@ -204,72 +206,6 @@ def _is_pattern_text(text: str) -> bool:
     return not os.path.lexists(text) and ("\n" in text or opens_pattern(text))
 
 
-def _stem(file_name: str) -> str:
-    return Path(re.sub(r"\.(gz|bz2|xz)$", "", file_name)).stem
-
-
-def _is_hidden(name: str) -> bool:
-    return name != ".." and name.startswith((".", "__MACOSX"))
-
-
-def _files_in(top: PathLike) -> list[_InFolder]:
-    files = []
-    for folder, below, names in os.walk(top):
-        below[:] = sorted(name for name in below if not _is_hidden(name))
-        paths = (Path(folder, name) for name in sorted(names) if not _is_hidden(name))
-        files += [path for path in paths if path.is_file() or not path.exists()]
-    patterns = [_InFolder(file) for file in files if not _NOT_PATTERNS.search(file.name)]
-    if not patterns:
-        raise PipelineError(f"{display_name(top)}: the folder holds no pattern files")
-    if others := len(files) - len(patterns):
-        notices.info(f"{display_name(top)}: passed over {counted(others, *_OTHERS)}")
-    return patterns
-
-
-def _open_archive(data: bytes, name: str) -> tuple[zipfile.ZipFile, list[zipfile.ZipInfo]]:
-    """A zip archive, and its members that may be patterns, in the order of a folder's files."""
-    if data.count(b"PK\x01\x02") > MOST_PATTERNS:  # Listing millions would take minutes.
-        raise fault(name, None, f"holds more than the limit of {MOST_PATTERNS:,} files")
-    try:
-        archive = zipfile.ZipFile(io.BytesIO(data))
-    except (zipfile.BadZipFile, NotImplementedError, ValueError):
-        raise fault(name, None, "the zip archive is damaged or cut short") from None
-    if _OFFICE_MEMBERS & set(archive.namelist()):
-        raise fault(name, None, "this is an office document; save it as CSV or plain text")
-    paths = {member: PurePosixPath(member.filename) for member in archive.infolist()}
-    files = [
-        member
-        for member, path in paths.items()
-        if not member.filename.endswith("/") and not any(map(_is_hidden, path.parts))
-    ]
-    members = [member for member in files if not _NOT_PATTERNS.search(paths[member].name)]
-    if others := len(files) - len(members):
-        notices.info(f"{name}: passed over {counted(others, *_OTHERS)}")
-    # `zipfile` never gives more of a member than its stated size.
-    _require_room(MOST_BYTES - sum(member.file_size for member in members), name)
-    return archive, sorted(members, key=lambda each: (paths[each].parent.parts, paths[each].name))
-
-
-def _member_bytes(archive: zipfile.ZipFile, member: zipfile.ZipInfo, name: str) -> bytes:
-    if member.flag_bits & 1:
-        raise fault(name, None, "this file has a password; unpack the archive first")
-    # `zipfile` inflates the other methods without a bound.
-    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise fault(name, None, "this file is not packed by deflate; unpack the archive first")
-    try:
-        with archive.open(member) as file:
-            return file.read(member.file_size + 1)
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        EOFError,
-        NotImplementedError,
-        ValueError,
-        OverflowError,
-    ):
-        raise fault(name, None, "the zip archive is damaged here") from None
-
-
 def _require_room(room: int, name: str) -> None:
     if room < 0:
         raise fault(name, None, f"unpacks to more than the limit of {in_bytes(MOST_BYTES)}")
@@ -286,3 +222,31 @@ def _in_words(formats: Counter[str]) -> str:
 def _shortened(lines: list[int]) -> str:
     stretches = as_range(lines).split(",")
     return ", ".join(stretches if len(stretches) <= 6 else [*stretches[:4], "…", stretches[-1]])
+
+
+def _files_in(folder: PathLike) -> list[_InFolder]:
+    files, _ = files_under(folder)
+    patterns = [_InFolder(file) for file in files if not _NOT_PATTERNS.search(file.name)]
+    if not patterns:
+        raise PipelineError(f"{display_name(folder)}: the folder holds no pattern files")
+    _tell_of_others(len(files) - len(patterns), display_name(folder))
+    return patterns
+
+
+def _open_archive(data: bytes, name: str) -> tuple[zipfile.ZipFile, list[zipfile.ZipInfo]]:
+    """A zip archive, and its members that may be patterns."""
+    archive, files = open_zip(data, name)
+    members = [file for file in files if not _NOT_PATTERNS.search(_file_name(file))]
+    _tell_of_others(len(files) - len(members), name)
+    _require_room(MOST_BYTES - sum(member.file_size for member in members), name)
+    return archive, members
+
+
+def _file_name(member: zipfile.ZipInfo) -> str:
+    return PurePosixPath(member.filename).name
+
+
+def _tell_of_others(count: int, name: str) -> None:
+    if count:
+        others = counted(count, "note, script or picture", "notes, scripts or pictures")
+        notices.info(f"{name}: passed over {others}")

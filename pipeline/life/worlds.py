@@ -63,6 +63,9 @@ class World:
             return "plane"
         return {"P": "box", "T": "" if self.shift else "torus"}.get(self.kind) or self.suffix
 
+    def holds(self, x: int, y: int) -> bool:
+        return (not self.width or 0 <= x < self.width) and (not self.height or 0 <= y < self.height)
+
     def seams(self) -> dict[int, Seam]:
         """For each edge that is joined to another, where its cells show again."""
         w, h = self.width, self.height

@@ -144,10 +144,10 @@ def _add_searches(report: Document, data: HanoiData) -> None:
         row = deeper.row(-1, named=True)
         example = f" One such state is {state}." if (state := data.farthest(row)) else ""
         claim = "Even under the classic rule, a tower is not always the farthest state."
-        report.add(Finding(claim, f"For {_told(row)}{example}", 85))
+        report.add(Finding(claim, f"For {_describe(row)}{example}", 85))
     largest = starts.row(0, named=True)
     claim = f"The largest search visits {counted(largest['reached'], 'state')}."
-    report.add(Finding(claim, f"It is {_told(largest)}", 28))
+    report.add(Finding(claim, f"It is {_describe(largest)}", 28))
     chosen = _largest_featured(starts)
     if others := len(starts) - len(chosen):
         report.left_out.append(
@@ -162,7 +162,7 @@ def _add_searches(report: Document, data: HanoiData) -> None:
     )
 
 
-def _told(search: Record) -> str:
+def _describe(search: Record) -> str:
     length = search["length"]
     tower = "no other tower is reached" if length is None else f"the farthest tower {length:,}"
     return (
@@ -174,11 +174,12 @@ def _told(search: Record) -> str:
 
 def _layers(data: HanoiData, search: Record) -> Picture:
     layers = data.layers(search)
+    widest = counted(int(layers.curve[1].max()), "state")
     return _histogram(
         f"layers-{search['variant']}-p{search['pegs']}.svg",
         layers,
         "Moves from the tower",
         "States",
         "layers",
-        f"{_told(search)} The widest layer holds {counted(int(layers.curve[1].max()), 'state')}.",
+        f"{_describe(search)} The widest layer holds {widest}.",
     )

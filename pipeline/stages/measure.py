@@ -8,13 +8,12 @@ from typing import Any
 import numpy as np
 
 from pipeline.base.arguments import checked
-from pipeline.base.limits import require_memory
 from pipeline.base.notebook import Displayed
 from pipeline.base.progress import notices
 from pipeline.base.text import display_name
 from pipeline.base.validation import refuse_any
 from pipeline.graph.components import components
-from pipeline.graph.digraph import Digraph, memory_to_measure
+from pipeline.graph.digraph import Digraph, memory_to_measure, require_room
 from pipeline.graph.distances import Distances, all_distances
 from pipeline.graph.formats import read_graph
 from pipeline.graph.hints import Hints
@@ -79,7 +78,7 @@ def measure(
         notices.info("weights are ignored: each arc counts as one step")
     size = memory_to_measure(given.nodes, 8 * len(given.src))
     what = f"a graph of {given.nodes:,} nodes and {len(given.src):,} arcs"
-    require_memory(size, what, "measure a part of it")
+    require_room(size, what)
     digraph, nodes = Digraph.from_arcs(given.nodes, given.src, given.dst), np.arange(given.nodes)
     loops = int((given.src == given.dst).sum())
     duplicates = len(given.src) - loops - digraph.arcs

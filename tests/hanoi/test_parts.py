@@ -52,8 +52,8 @@ class Shuffled:
 @pytest.fixture(autouse=True)
 def quick(monkeypatch):
     """Checkpoint after every part, without waiting for the disk or making a trial."""
-    monkeypatch.setattr(search, "_SECONDS_BETWEEN_CHECKPOINTS", 0)
-    monkeypatch.setattr(search, "_WORK_PER_CHECKPOINT", 0)
+    monkeypatch.setattr("pipeline.base.checkpoint._SECONDS_BETWEEN_SAVES", 0)
+    monkeypatch.setattr("pipeline.base.checkpoint._WORK_PER_SAVE", 0)
     monkeypatch.setattr("os.fsync", lambda _: None)
     monkeypatch.setattr(SearchPlan, "searches", lambda _: 1)
     yield

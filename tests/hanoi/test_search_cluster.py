@@ -37,7 +37,7 @@ def test_workers_come_and_go_and_a_new_scheduler_goes_on(monkeypatch, caplog):
         return background.submit(pipeline.search, **puzzle, **options)
 
     monkeypatch.setattr(search, "search_part", noting_the_worker)
-    monkeypatch.setattr(search, "_SECONDS_BETWEEN_CHECKPOINTS", 0)
+    monkeypatch.setattr("pipeline.base.checkpoint._SECONDS_BETWEEN_SAVES", 0)
     with ThreadPoolExecutor(1) as background:
         with local_cluster() as cluster:
             job = start(cluster)

@@ -10,7 +10,8 @@ from pipeline import PipelineError
 from pipeline.life import bitmap, quadtree
 from pipeline.life.bitmap import Bitmap, Box
 from pipeline.life.quadtree import Quadtree
-from pipeline.life.setup import Setup, soup
+from pipeline.life.setup import Setup
+from pipeline.life.soups import soup
 
 
 def scattered(draw):

@@ -19,7 +19,8 @@ from pipeline.life.formats import read_pattern
 from pipeline.life.formats.apgcode import decode
 from pipeline.life.rules import LIFE, parse_rule
 from pipeline.life.runs import boards, run
-from pipeline.life.setup import Options, Setup, set_up, soup
+from pipeline.life.setup import Options, Setup, set_up
+from pipeline.life.soups import soup
 from pipeline.life.worlds import PLANE, parse_world
 
 PATTERNS = Path(__file__).parents[2] / "data" / "patterns"

@@ -10,7 +10,8 @@ import pipeline
 from pipeline.life.formats import parse_pattern
 from pipeline.life.runs import Ending, boards, run
 from pipeline.life.series import EVIDENCE, settled_step
-from pipeline.life.setup import Options, Setup, set_up, soup
+from pipeline.life.setup import Options, Setup, set_up
+from pipeline.life.soups import soup
 
 
 def plain_ending(history, setup):

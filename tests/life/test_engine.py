@@ -16,7 +16,8 @@ from pipeline.life.engines.logic_kernels import ADDRESS, INTERPRETED
 from pipeline.life.formats import parse_pattern, read_pattern, rle
 from pipeline.life.rules import parse_rule
 from pipeline.life.runs import boards, run
-from pipeline.life.setup import Options, Setup, set_up, soup
+from pipeline.life.setup import Options, Setup, set_up
+from pipeline.life.soups import soup
 from pipeline.life.worlds import parse_world
 
 NON_TOTALISTIC = Path("/usr/share/golly/Patterns/Non-Totalistic")

@@ -21,7 +21,8 @@ from pipeline.life.formats import (
     run_lengths,
 )
 from pipeline.life.rules import parse_rule
-from pipeline.life.setup import Options, set_up, soup
+from pipeline.life.setup import Options, set_up
+from pipeline.life.soups import soup
 from pipeline.life.worlds import parse_world
 
 GLIDER = {(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)}

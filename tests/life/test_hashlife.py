@@ -18,7 +18,8 @@ from pipeline.life.formats import parse_pattern, read_pattern
 from pipeline.life.quadtree import Quadtree
 from pipeline.life.rules import parse_rule
 from pipeline.life.runs import Stored, boards, run
-from pipeline.life.setup import Options, Setup, set_up, soup
+from pipeline.life.setup import Options, Setup, set_up
+from pipeline.life.soups import soup
 
 LOG, LAST = Counts("log"), Counts("last")
 

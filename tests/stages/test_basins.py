@@ -145,8 +145,8 @@ def long_pass(monkeypatch):
     """Give the 4×4 torus many pieces, and a checkpoint after each."""
     monkeypatch.setattr(tally, "_PIECE_BITS", 9)
     monkeypatch.setattr(basins_job, "_FAMILIES_TO_SPREAD", 1)
-    monkeypatch.setattr(basins_job, "_SECONDS_BETWEEN_SAVES", 0)
-    monkeypatch.setattr(basins_job, "_WORK_PER_SAVE", 0)
+    monkeypatch.setattr("pipeline.base.checkpoint._SECONDS_BETWEEN_SAVES", 0)
+    monkeypatch.setattr("pipeline.base.checkpoint._WORK_PER_SAVE", 0)
 
 
 @pytest.mark.parametrize("is_damaged", [False, True])

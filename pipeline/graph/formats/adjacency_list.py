@@ -5,7 +5,6 @@ import re
 import polars as pl
 
 from pipeline.base.arguments import option
-from pipeline.base.errors import excerpt
 from pipeline.graph import labelled
 from pipeline.graph.columns import usual_columns
 from pipeline.graph.formats.file import GraphFile
@@ -72,8 +71,8 @@ def _marked_entries(file: GraphFile) -> pl.DataFrame:
     )
     rest = pl.col("rest")
     weighted = rest.str.contains(r"[:()=]|\S,\S+\s+\S+,\S")
-    for line, wrong, *_ in rows.filter(rest.is_null() | weighted).head(1).rows():
-        raise file.fault(f"expected a node and its neighbours alone, not {excerpt(wrong)}", line)
+    wrong = rows.filter(rest.is_null() | weighted)
+    file.refuse_any(wrong, "expected a node and its neighbours alone, not")
     neighbours = rest.str.replace_all("->|→", " ").str.extract_all(r"[^\s,;]+")
     return _one_per_neighbour(rows.select("line", "node", neighbour=neighbours))
 
@@ -101,9 +100,8 @@ def _by_shape(file: GraphFile) -> bool:
     table = file.table
     heads = table.head(_SAMPLE).column(0)
     if heads.n_unique() < len(heads):
-        if table.widths.n_unique() > 3 and all_numbers(
-            table.head(_SAMPLE).column(2).replace("", "0")
-        ):
+        thirds = table.head(_SAMPLE).column(2).replace("", "0")
+        if table.widths.n_unique() > 3 and all_numbers(thirds):
             raise _doubt(file)
         return False
     entries = _entries(file)

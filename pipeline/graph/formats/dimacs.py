@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import polars as pl
 
-from pipeline.base.errors import excerpt
 from pipeline.base.text import counted
 from pipeline.graph import labelled
 from pipeline.graph.formats.file import GraphFile, word
@@ -34,10 +33,10 @@ def parse(file: GraphFile) -> Labelled:
     if others := len(lines) - 1 - len(arcs):
         file.remarks.append(f"{counted(others, 'line')} about nodes left out")
     lettered = letter.is_in(["a", "e"])
-    for line, text, _ in arcs.filter(~lettered & ~letter.str.contains("^[0-9]")).head(1).rows():
-        raise file.fault(f"expected an arc such as `a 1 2`, not {excerpt(text)}", line)
+    wrong = arcs.filter(~lettered & ~letter.str.contains("^[0-9]"))
+    file.refuse_any(wrong, "expected an arc such as `a 1 2`, not")
     # Some well-known files count each edge at both its ends.
-    if len(arcs) < promised != 2 * len(arcs):
+    if promised > len(arcs) and promised != 2 * len(arcs):
         raise file.fault(
             f"this promises {promised:,} arcs, but {len(arcs):,} follow", lines["line"][0]
         )

@@ -10,9 +10,9 @@ from dataclasses import replace
 from itertools import product
 
 from pipeline.base.errors import PipelineError, excerpt
-from pipeline.base.limits import require_memory
 from pipeline.base.progress import stop_if_cancelled
 from pipeline.graph import labelled
+from pipeline.graph.digraph import require_room
 from pipeline.graph.formats.file import GraphFile
 from pipeline.graph.labelled import Labelled
 
@@ -79,7 +79,7 @@ class _Parser:
                 while self.accept(arrow):
                     heads = self._ends(arrow, depth)
                     size = len(tails) * len(heads) * _BYTES_PER_ARC
-                    require_memory(size, self._file.name, "measure a part of it")
+                    require_room(size, self._file.name)
                     self.pairs += product(tails, heads)
                     nodes |= heads
                     tails = heads

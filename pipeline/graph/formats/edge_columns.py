@@ -114,8 +114,7 @@ def _refuse_blanks_in_labels(file: GraphFile, header: Header, body: Table) -> No
     if body.separator in ARROWS:
         src, dst = (body.column(place).str.contains(r"[\s;]") for place in (0, 1))
         odd = (body.widths > 2) | (dst & (not src.any()))
-        for line, text, _ in body.rows.filter(odd).head(1).rows():
-            raise file.fault(f"expected one id on each side of the arrow: {excerpt(text)}", line)
+        file.refuse_any(body.rows.filter(odd), "expected one id on each side of the arrow:")
     if body.separator != " " or not (body.widths > 2).any():
         return
     if header.names and (body.widths <= len(header.names)).all():

@@ -7,13 +7,11 @@ import polars as pl
 
 from pipeline.base.arguments import option
 from pipeline.base.errors import PipelineError, excerpt
-from pipeline.base.limits import require_memory
 from pipeline.graph.columns import names_rows, names_weights, usual_columns
 from pipeline.graph.formats.file import GraphFile
 from pipeline.graph.formats.table import NUMBER, Table, all_numbers, is_number
 
 _DEFAULT_NAMES = (["V1", "V2"], ["X1", "X2"], ["u", "v"], ["Column1", "Column2"])
-_BYTES_PER_NODE = 200
 
 
 @dataclass(frozen=True)
@@ -38,11 +36,6 @@ def split_off(file: GraphFile) -> tuple[Header, Table]:
     if _has_unnamed_row_names(file, table):
         names = ["", *names]
     return Header(names), body
-
-
-def require_room(file: GraphFile, nodes: int) -> None:
-    what = f"{file.name}, with {nodes:,} nodes,"
-    require_memory(nodes * _BYTES_PER_NODE, what, "measure a part of it")
 
 
 def _without_title(file: GraphFile, table: Table) -> Table:

@@ -10,6 +10,7 @@ from pipeline.base.errors import excerpt
 from pipeline.base.text import counted
 from pipeline.graph import labelled
 from pipeline.graph.columns import names_weights
+from pipeline.graph.digraph import require_room
 from pipeline.graph.formats import edge_columns, edge_header, spaced_labels
 from pipeline.graph.formats.edge_header import Header
 from pipeline.graph.formats.file import GraphFile
@@ -18,6 +19,7 @@ from pipeline.graph.labelled import Labelled
 
 TITLE = "an edge list"
 
+_BYTES_PER_NODE = 200
 _NO_ID = rf"^$|{SPREADSHEET_ERROR}|\n"
 _NOT_A_NUMBER = r"(?i)^(na|nan|null|none|n/a|<na>|\\N|\.\.\.?|…|\?|-|(grand )?totals?:?|sum:?)$"
 
@@ -51,8 +53,7 @@ def _require_ids(file: GraphFile, body: Table, src: pl.Series, dst: pl.Series) -
         patterns.append(_NOT_A_NUMBER)
     pattern = "|".join(patterns)
     missing = src.str.contains(pattern) | dst.str.contains(pattern)
-    for line, text, _ in body.rows.filter(missing).head(1).rows():
-        raise file.fault(f"an arc needs two ids, and this is {excerpt(text)}", line)
+    file.refuse_any(body.rows.filter(missing), "an arc needs two ids, and this is")
 
 
 def _report_stray_text(
@@ -78,7 +79,7 @@ def _counted_nodes(
     if header.nodes is None:
         return None
     first = 0 if (src == "0").any() or (dst == "0").any() else 1
-    edge_header.require_room(file, header.nodes)
+    require_room(header.nodes * _BYTES_PER_NODE, f"{file.name}, with {header.nodes:,} nodes,")
     return pl.int_range(first, first + header.nodes, eager=True).cast(pl.String)
 
 

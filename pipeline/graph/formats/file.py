@@ -1,23 +1,28 @@
 """A graph file's text, with what the user has said about it."""
 
-import io
 import re
 import unicodedata
-import zipfile
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 
 import polars as pl
 
+from pipeline.base.archives import is_zip, member_bytes, open_zip
 from pipeline.base.arrays import Ints
 from pipeline.base.errors import PipelineError, excerpt, fault
-from pipeline.base.limits import free_memory, require_memory
+from pipeline.base.limits import free_memory
 from pipeline.base.progress import stop_if_cancelled
 from pipeline.base.sizes import in_bytes
-from pipeline.base.text import PathLike, display_name, inflated, read_bytes, text_of
+from pipeline.base.text import (
+    PathLike,
+    display_name,
+    inflated,
+    read_bytes,
+    text_of,
+    uncompressed_name,
+)
+from pipeline.graph.digraph import require_room
 from pipeline.graph.formats.table import Table, compact
 
 MOST_BYTES = 4_000_000_000
@@ -26,7 +31,7 @@ _BYTES_PER_CHARACTER = 8  # The least memory that reading takes, for each byte o
 _BYTES_PER_LINE = 120
 _CHARACTERS_PER_CALL = 1 << 21
 _HEAD = 1 << 16
-_NO_GRAPH = re.compile(r"(^|/)(\.|__MACOSX|readme|licen[cs]e|meta\.)|/$", re.I)
+_NO_GRAPH = re.compile(r"(^|/)(readme|licen[cs]e|meta\.)", re.I)
 
 
 @dataclass
@@ -45,13 +50,13 @@ class GraphFile:
     ) -> "GraphFile":
         name, limit = display_name(path), min(MOST_BYTES, free_memory() // _BYTES_PER_CHARACTER)
         data = read_bytes(path, limit)
-        if data.startswith(b"PK\x03\x04"):
+        if is_zip(data):
             name, data = _only_member(data, limit, name)
         text = text_of(inflated(data, limit, name), name)
         del data
         if not text.isascii():
             text = unicodedata.normalize("NFC", text).replace("\xa0", " ")
-        ending = Path(re.sub(r"\.(gz|bz2|xz)$", "", name.lower())).suffix
+        ending = uncompressed_name(name.lower()).suffix
         return cls(name, text, ending, columns, header, chosen)
 
     @cached_property
@@ -68,7 +73,7 @@ class GraphFile:
         """Every line: its number as `line`, and its `text`."""
         count = self.text.count("\n") + 1
         size = 2 * len(self.text) + count * _BYTES_PER_LINE
-        require_memory(size, f"{self.name}, with {count:,} lines,", "measure a part of it")
+        require_room(size, f"{self.name}, with {count:,} lines,")
         pieces, start = [], 0
         while start <= len(self.text):
             stop_if_cancelled()
@@ -88,8 +93,7 @@ class GraphFile:
         """One word of each line, which must be a number from 1 to `nodes`."""
         numbers = lines.select(word.cast(pl.Int64, strict=False)).to_series()
         wrong = ~numbers.is_between(1, nodes).fill_null(False)
-        for line, text in lines.filter(wrong).select("line", "text").head(1).rows():
-            raise self.fault(f"expected nodes from 1 to {nodes:,}, and found {excerpt(text)}", line)
+        self.refuse_any(lines.filter(wrong), f"expected nodes from 1 to {nodes:,}, and found")
         return numbers.to_numpy()
 
     @cached_property
@@ -97,32 +101,28 @@ class GraphFile:
         """The file as rows of fields."""
         return Table.split(self.lines(), self.name)
 
+    def refuse_any(self, wrong: pl.DataFrame, complaint: str) -> None:
+        """If there are such lines, quote the first after the complaint."""
+        if len(wrong):
+            raise self.fault(f"{complaint} {excerpt(wrong['text'][0])}", wrong["line"][0])
+
     def fault(self, message: str, line: int | None = None) -> PipelineError:
         return fault(self.name, line, message)
 
 
 def _only_member(data: bytes, limit: int, name: str) -> tuple[str, bytes]:
     """The name and bytes of the one file in a zip archive, read-me files and the like aside."""
-    try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            members = [each for each in archive.infolist() if not _NO_GRAPH.search(each.filename)]
-            if len(members) != 1:
-                raise PipelineError(
-                    f"{name}: this archive holds {len(members):,} files; unpack the one to "
-                    "measure, or save a spreadsheet as CSV"
-                )
-            [member] = members
-            if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                # `zipfile` inflates the other methods without a bound.
-                raise PipelineError(f"{name}: this is not packed by deflate; unpack it first")
-            if member.file_size > limit:
-                raise PipelineError(f"{name}: holds more than the limit of {in_bytes(limit)}")
-            with archive.open(member) as file:
-                return f"{name}/{member.filename}", file.read(member.file_size)
-    except PipelineError:
-        raise
-    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError):
-        raise PipelineError(f"{name}: the zip archive is damaged or encrypted") from None
+    archive, files = open_zip(data, name)
+    members = [each for each in files if not _NO_GRAPH.search(each.filename)]
+    if len(members) != 1:
+        raise fault(
+            name, None, f"this archive holds {len(members):,} files; unpack the one to measure"
+        )
+    [member] = members
+    if member.file_size > limit:
+        raise fault(name, None, f"holds more than the limit of {in_bytes(limit)}")
+    name = f"{name}/{member.filename}"
+    return name, member_bytes(archive, member, name)
 
 
 def word(place: int) -> pl.Expr:

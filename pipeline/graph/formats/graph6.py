@@ -8,8 +8,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from pipeline.base.limits import require_memory
 from pipeline.graph import labelled, objects
+from pipeline.graph.digraph import require_room
 from pipeline.graph.formats.file import GraphFile
 from pipeline.graph.labelled import Labelled
 
@@ -41,7 +41,7 @@ def parse(file: GraphFile) -> Labelled:
     if mark == _SPARSE:
         return _sparse(file, code)
     nodes, used = _size(code)
-    require_memory(300 * (len(code) - code.count("?")), file.name, "measure a part of it")
+    require_room(300 * (len(code) - code.count("?")), file.name)
     sextets = np.frombuffer(code.encode(), np.uint8, offset=used) - 63
     filled = np.flatnonzero(sextets)
     which, bit = np.nonzero(np.unpackbits(sextets[filled, None], axis=1)[:, 2:])
@@ -59,7 +59,7 @@ def _sparse(file: GraphFile, code: str) -> Labelled:
     import networkx as nx
 
     size = (_size(code)[0] + 3 * len(code)) * _BYTES_PER_ITEM
-    require_memory(size, file.name, "measure a part of it")
+    require_room(size, file.name)
     try:
         return objects.from_networkx(nx.from_sparse6_bytes((_SPARSE + code).encode()))
     except (nx.NetworkXError, ValueError, IndexError) as error:
@@ -68,7 +68,8 @@ def _sparse(file: GraphFile, code: str) -> Labelled:
 
 def _size(code: str) -> tuple[int, int]:
     """The number of nodes, and how many characters give it."""
-    start, stop = (2, 8) if code.startswith("~~") else (1, 4) if code.startswith("~") else (0, 1)
+    start = len(code[:2]) - len(code[:2].lstrip("~"))  # Each ~ says that the number is longer.
+    stop = (1, 4, 8)[start]
     nodes = 0
     for character in code[start:stop]:
         nodes = 64 * nodes + ord(character) - 63

@@ -10,9 +10,9 @@ from typing import Any
 
 from pipeline.base.arguments import option
 from pipeline.base.errors import PipelineError, in_file
-from pipeline.base.limits import require_memory
 from pipeline.graph import labelled, objects
 from pipeline.graph.columns import names_weights, usual_columns
+from pipeline.graph.digraph import require_room
 from pipeline.graph.formats.file import GraphFile
 from pipeline.graph.labelled import Labelled
 
@@ -49,7 +49,7 @@ def parse(file: GraphFile) -> Labelled:
 
 
 def _load(file: GraphFile) -> Any:
-    require_memory(len(file.text) * _BYTES_PER_CHARACTER, file.name, "measure a part of it")
+    require_room(len(file.text) * _BYTES_PER_CHARACTER, file.name)
     failures = (ValueError, SyntaxError, TypeError, RecursionError, MemoryError)
     try:
         return json.loads(file.text)

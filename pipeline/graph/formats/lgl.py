@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import polars as pl
 
-from pipeline.base.errors import excerpt
 from pipeline.graph import labelled
 from pipeline.graph.formats.file import GraphFile, word
 from pipeline.graph.formats.table import NUMBER, is_number
@@ -21,9 +20,8 @@ def recognises(file: GraphFile) -> bool:
     rows = [line.split() for line in file.head.split("\n")[:-1] if line.strip()]
     heads = [row[-1] for row in rows if row[0] == "#"]
     others = [row for row in rows if row[0] != "#"]
-    if any(len(row) > 2 for row in rows) or not all(
-        is_number(w) for row in others for w in row[1:]
-    ):
+    weights = [weight for row in others for weight in row[1:]]
+    if any(len(row) > 2 for row in rows) or not all(map(is_number, weights)):
         return False
     if file.ending == ".lgl" or (all(map(is_number, heads)) and all(len(r) == 1 for r in others)):
         return not any(re.search("[,;|]", row[0]) for row in others) or file.ending == ".lgl"
@@ -38,8 +36,7 @@ def parse(file: GraphFile) -> Labelled:
     width = pl.col("words").list.len()
     fits = pl.when(is_head).then(width == 2).otherwise((width == 1) | word(1).str.contains(NUMBER))
     wrong = lines.filter(~fits | (width > 2) | pl.col("node").is_null())
-    for line, text, *_ in wrong.head(1).rows():
-        raise file.fault(f"expected `# node` or a neighbour, not {excerpt(text)}", line)
+    file.refuse_any(wrong, "expected `# node` or a neighbour, not")
     arcs = lines.filter(~is_head).select("node", to=word(0), weight=word(1))
     graph = labelled.from_columns(arcs["node"], arcs["to"], lines["node"])
     return replace(graph, weighted=bool(arcs["weight"].is_not_null().any()))

@@ -76,7 +76,8 @@ def parse(file: GraphFile) -> Labelled:
         line = None if row is None else table.line(row + 1)
         raise file.fault("a matrix needs rows that are all as long", line)
     entries = _entries(layout)
-    for row, column in np.argwhere(np.isnan(entries))[:1].tolist():
+    if np.isnan(entries).any():
+        row, column = np.argwhere(np.isnan(entries))[0].tolist()
         field = layout.body.row(row)[column + bool(layout.beside)]
         raise file.fault(f"{excerpt(field)} is not a number", layout.body.line(row))
     above, beside = layout.above, layout.beside

@@ -8,8 +8,8 @@ import numpy as np
 import polars as pl
 
 from pipeline.base.errors import excerpt
-from pipeline.base.limits import require_memory
 from pipeline.graph import labelled, objects
+from pipeline.graph.digraph import require_room
 from pipeline.graph.formats.file import GraphFile, word
 from pipeline.graph.labelled import Labelled
 
@@ -71,18 +71,21 @@ def _shape(file: GraphFile, lines: pl.DataFrame, storage: str, symmetry: str) ->
     rows, columns, *stored = map(int, words)
     if symmetry != "general" and rows != columns:
         raise file.fault(f"a {symmetry} matrix must be square", line)
-    triangle = rows * (rows - 1) // 2 + (0 if symmetry == "skew-symmetric" else rows)
-    count = stored[0] if stored else rows * columns if symmetry == "general" else triangle
+    if stored:
+        [count] = stored
+    elif symmetry == "general":
+        count = rows * columns
+    else:  # One triangle
+        count = rows * (rows - 1) // 2 + (0 if symmetry == "skew-symmetric" else rows)
     if count != len(lines) - 1:
         raise file.fault(f"this promises {count:,} entries, but {len(lines) - 1:,} follow", line)
     if not rows * columns:
         raise file.fault("the matrix has no rows or no columns", line)
-    require_memory(100 * count, file.name, "measure a part of it")
+    require_room(100 * count, file.name)
     return rows, columns
 
 
 def _require_numbers(file: GraphFile, entries: pl.DataFrame) -> None:
     numeric = pl.element().cast(pl.Float64, strict=False).is_not_null()
     wrong = entries.filter(~pl.col("words").list.eval(numeric).list.all())
-    for line, text, _ in wrong.head(1).rows():
-        raise file.fault(f"expected numbers, not {excerpt(text)}", line)
+    file.refuse_any(wrong, "expected numbers, not")

@@ -7,10 +7,10 @@ from pathlib import Path
 import polars as pl
 
 from pipeline.base.errors import PipelineError
-from pipeline.base.limits import require_memory
 from pipeline.base.text import PathLike
 from pipeline.graph import objects
 from pipeline.graph.columns import choose_columns, names_weights, usual_columns
+from pipeline.graph.digraph import require_room
 from pipeline.graph.labelled import Labelled
 
 _BYTES_PER_ARC = 200
@@ -35,9 +35,7 @@ def read(files: list[Path], columns: Sequence[str] | None, name: str) -> Labelle
     try:
         opened = [pq.ParquetFile(pa.OSFile(str(p)), page_checksum_verification=True) for p in files]
         rows, names = sum(file.metadata.num_rows for file in opened), opened[0].schema_arrow.names
-        require_memory(
-            rows * _BYTES_PER_ARC, f"{name}, with {rows:,} arcs,", "measure a part of it"
-        )
+        require_room(rows * _BYTES_PER_ARC, f"{name}, with {rows:,} arcs,")
         if columns is not None or usual_columns(names):  # Only those two need be read.
             columns = [names[place] for place in choose_columns(names, columns, name)]
         tables = (file.read(list(dict.fromkeys(columns or names))) for file in opened)

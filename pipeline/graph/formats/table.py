@@ -7,9 +7,9 @@ from functools import cached_property
 import polars as pl
 
 from pipeline.base.errors import fault
-from pipeline.base.limits import require_memory
 from pipeline.base.progress import stop_if_cancelled
 from pipeline.graph.columns import usual_columns
+from pipeline.graph.digraph import require_room
 
 NUMBER = r"^[-+]?([0-9]+([.,][0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?$"
 SPREADSHEET_ERROR = r"^#(N/A|DIV/0!|NAME\?|NULL!|NUM!|REF!|VALUE!)"
@@ -62,7 +62,7 @@ class Table:
         if has_quotes and separator != " ":
             lines = _join_quoted_lines(lines, separator, name)
         count = int(lines["text"].str.count_matches(separator, literal=True).cast(pl.Int64).sum())
-        require_memory(count * _BYTES_PER_FIELD, name, "measure a part of it")
+        require_room(count * _BYTES_PER_FIELD, name)
         fields = _fields(content, separator, has_quotes, has_tuples)
         parts = []
         for part in lines.iter_slices(_LINES_PER_CALL):

@@ -14,7 +14,8 @@ from pipeline.life.census.objects import Object, count_objects
 from pipeline.life.engines import TILES
 from pipeline.life.rules import LIFE, Rule
 from pipeline.life.runs import boards
-from pipeline.life.setup import Point, Setup
+from pipeline.life.setup import Setup
+from pipeline.life.stuck import Point
 from pipeline.life.worlds import PLANE, World
 
 _WORK_PER_BOARD = 1000  # Handling one board costs as much as this many of its cells.

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 from pipeline.base.errors import PipelineError, excerpt
 from pipeline.life.rules import LIFE, Rule, parse_rule
+from pipeline.life.stuck import stuck_text
 from pipeline.life.worlds import TOPOLOGIES, World
 
 MOST_CELLS = 63  # So that a board's number is a signed 64-bit integer.
@@ -89,9 +90,7 @@ class Space:
     @property
     def stuck_text(self) -> str | None:
         """As the option takes them."""
-        if self.stuck == self.corners:
-            return "corners"
-        return " ".join(f"{x},{y}" for x, y in sorted(self.points(self.stuck))) or None
+        return stuck_text(tuple(sorted(self.points(self.stuck))), self.world)
 
     def number(self, points: Iterable[Iterable[int]]) -> int:
         """The board on which these (x, y) live."""

@@ -10,14 +10,18 @@ from pathlib import Path
 from typing import Any
 
 from pipeline.base import defaults, progress
+from pipeline.base.archives import files_under
 from pipeline.base.arguments import checked, option
 from pipeline.base.errors import PipelineError, excerpt
 from pipeline.base.notebook import Displayed
 from pipeline.base.text import PathLike, counted, display_name, read_text
-from pipeline.hanoi import naming, notation, solver
-from pipeline.hanoi.answers import Answer, Finder
-from pipeline.hanoi.move_list import Line
-from pipeline.hanoi.notation import Kind
+from pipeline.hanoi import solver
+from pipeline.hanoi.notation import naming
+from pipeline.hanoi.notation.answers import Answer, Finder
+from pipeline.hanoi.notation.line import read_line
+from pipeline.hanoi.notation.move_list import Line
+from pipeline.hanoi.notation.readings import Kind
+from pipeline.hanoi.notation.tidying import numbering, tidy
 from pipeline.hanoi.referee import Verdict, judge, replay
 from pipeline.hanoi.variants import Moves, choose_one
 
@@ -76,7 +80,7 @@ def check(
         found = _read(file, Finder(puzzle, display_name(file), names, which))
     else:
         finder = Finder(puzzle, "the list", names, which)
-        found = _told(finder, _in_items(file, finder))
+        found = _with_notice(finder, _in_items(file, finder))
     return judge(puzzle, found.moves)
 
 
@@ -135,15 +139,10 @@ def _files(paths: Iterable[PathLike]) -> Iterator[PathLike]:
         if not Path(path).is_dir():
             yield path
             continue
-        below = sorted(each for each in Path(path).rglob("*") if each.is_file())
-        visible = [
-            each
-            for each in below
-            if not any(part.startswith((".", "__")) for part in each.relative_to(path).parts)
-        ]
+        visible, hidden = files_under(path)
         if not visible:
             raise PipelineError(f"{display_name(path)}: the folder holds no files")
-        if hidden := len(below) - len(visible):
+        if hidden:
             progress.notices.info(f"{display_name(path)}: skipped {counted(hidden, 'hidden file')}")
         yield from visible
 
@@ -153,8 +152,10 @@ def _names(given: str | Iterable[str] | None, pegs: int) -> list[str] | None:
 
 
 def _which(answer: int | str | None) -> int | None:
-    if answer is None or answer == "last":
-        return None if answer is None else -1
+    if answer is None:
+        return None
+    if answer == "last":
+        return -1
     if not re.fullmatch("[1-9][0-9]{0,8}", str(answer)):
         raise PipelineError(f"{option('answer')} must be a number from 1, or last")
     return int(answer)
@@ -164,14 +165,15 @@ def _read(path: PathLike, finder: Finder) -> Answer:
     text = read_text(path, MOST_BYTES)
     record = _json_object(text)
     if "moves" in record and isinstance(record["moves"], list | None):
-        return _told(finder, _in_items(record["moves"] or [], finder))
+        return _with_notice(finder, _in_items(record["moves"] or [], finder))
     if isinstance(record.get("solutions"), list):  # As `solve` prints all of them.
-        return _told(finder, finder.in_text("\n".join(map(str, record["solutions"]))))
+        return _with_notice(finder, finder.in_text("\n".join(map(str, record["solutions"]))))
     key = next((key for key in _TEXT_KEYS if isinstance(record.get(key), str)), None)
     if key is None:
-        return _told(finder, finder.in_text(text))
+        return _with_notice(finder, finder.in_text(text))
     found = finder.in_text(record[key])
-    return _told(finder, Answer(found.moves, [f"the text is that of {key!r}", *found.remarks]))
+    remarks = [f"the text is that of {key!r}", *found.remarks]
+    return _with_notice(finder, Answer(found.moves, remarks))
 
 
 def _json_object(text: str) -> dict[str, Any]:
@@ -181,7 +183,7 @@ def _json_object(text: str) -> dict[str, Any]:
         return {}
 
 
-def _told(finder: Finder, found: Answer) -> Answer:
+def _with_notice(finder: Finder, found: Answer) -> Answer:
     how = "; ".join([f"read {counted(len(found.moves), 'move')}", *found.remarks])
     progress.notices.info(f"{finder.name}: {how}")
     return found
@@ -194,7 +196,7 @@ def _in_items(items: Iterable[Any], finder: Finder) -> Answer:
         if place > MOST_BYTES // 10:
             raise PipelineError(f"{finder.name}: holds more than {place - 1:,} moves")
         text = _as_text(item)
-        reading = notation.read_line(notation.numbering(notation.tidy(text))[1], context)
+        reading = read_line(numbering(tidy(text))[1], context)
         if reading.kind is not Kind.MOVES:
             raise PipelineError(
                 f"{finder.name}: cannot read move {place:,}, {excerpt(text)}; "

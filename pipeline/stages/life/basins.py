@@ -19,11 +19,12 @@ from pipeline.base.threads import cores
 from pipeline.base.validation import parse_choice
 from pipeline.execution.execute import Plan, Settings, execute
 from pipeline.life.rules import Rule, parse_rule
-from pipeline.life.setup import Options, Stuck, parse_stuck, set_up, stuck_cells
+from pipeline.life.setup import Options, set_up
 from pipeline.life.sources import Source, list_sources, read_sources
 from pipeline.life.spaces.places import Place, place_of
 from pipeline.life.spaces.space import MOST_CELLS, Space
 from pipeline.life.spaces.tally import MOST_FREE_CELLS
+from pipeline.life.stuck import Stuck, parse_stuck, stuck_cells
 from pipeline.life.worlds import parse_size
 from pipeline.stages.life.basins_job import SMALLER, SpaceJob
 from pipeline.store.folder import Store

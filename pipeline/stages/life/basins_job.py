@@ -10,7 +10,7 @@ import numpy as np
 
 from pipeline.base import progress
 from pipeline.base.arrays import Ints, spans
-from pipeline.base.checkpoint import Checkpoint, Damaged
+from pipeline.base.checkpoint import Checkpoint
 from pipeline.base.limits import Estimate, require_disk, require_memory
 from pipeline.base.progress import notices
 from pipeline.base.threads import Pool
@@ -34,8 +34,6 @@ from pipeline.store.writer import ROW_GROUP, Staged, by_column, write
 SMALLER = "use a smaller world, or a torus without stuck cells, which has the most symmetries"
 
 _FAMILIES_TO_SPREAD = 1 << 20
-_SECONDS_BETWEEN_SAVES = 30.0
-_WORK_PER_SAVE = 20  # At least so many times as long is spent on work as on saving it.
 # Nothing tells in advance how many families have parents. Under Life it is about a tenth, in
 # worlds large enough to matter. The pass checks again as it learns more.
 _FAMILIES_PER_ROW = 8
@@ -130,20 +128,20 @@ class _Pass:
 
     def __init__(self, space: Space, pieces: list[range], folder: Path | None) -> None:
         self.sum, self.is_done, self.families = tally.Sum(), np.zeros(len(pieces), bool), 0
-        self._name, self._folder = space.name, folder
+        self._name = space.name
         self._identity = [len(pieces[0]), *space.name.encode()]
-        self._next_save = time.monotonic() + _SECONDS_BETWEEN_SAVES
         self._rows_checked = 0
-        if folder:
-            self._resume(Checkpoint(folder))
+        self._checkpoint = Checkpoint(folder) if folder else None
+        if self._checkpoint:
+            self._resume(self._checkpoint)
 
     def add(self, piece: int, families: int, rows: Ints) -> None:
         self._require_room()
         self.sum.add(rows)
         self.is_done[piece] = True
         self.families += families
-        if self._folder and time.monotonic() >= self._next_save:
-            self._save(self._folder)
+        if self._checkpoint and self._checkpoint.is_due:
+            self._save(self._checkpoint)
 
     def _require_room(self) -> None:
         rows = self.sum.rows
@@ -153,25 +151,17 @@ class _Pass:
             self._rows_checked = rows
 
     def _resume(self, checkpoint: Checkpoint) -> None:
-        try:
-            saved = checkpoint.load(self._identity)
-        except Damaged:
-            notices.warning(f"the checkpoint of {self._name} is damaged; starting again")
-            checkpoint.clear()
-            return
-        if saved:
+        if saved := checkpoint.resume(self._identity):
             self.sum.add(saved["tally"])
             self.is_done, self.families = saved["is_done"], int(saved["families"])
             done = f"{self.is_done.sum():,} of {len(self.is_done):,} pieces"
             notices.info(f"going on with {self._name}, of which {done} are done")
 
-    def _save(self, folder: Path) -> None:
-        started, total = time.monotonic(), self.sum.total()
-        require_disk(total.nbytes, folder, f"the checkpoint of {self._name}", SMALLER)
+    def _save(self, checkpoint: Checkpoint) -> None:
+        total = self.sum.total()
+        require_disk(total.nbytes, checkpoint.folder, f"the checkpoint of {self._name}", SMALLER)
         arrays = {"tally": total, "is_done": self.is_done, "families": self.families}
-        Checkpoint(folder).save(self._identity, arrays)
-        now = time.monotonic()
-        self._next_save = now + max(_SECONDS_BETWEEN_SAVES, _WORK_PER_SAVE * (now - started))
+        checkpoint.save(self._identity, arrays)
 
 
 def _portrait_files(space: Space, found: Portrait, staging: Path) -> list[Staged]:

@@ -13,7 +13,8 @@ from pipeline.life.bitmap import EMPTY, Bitmap
 from pipeline.life.cells import LiveCells
 from pipeline.life.formats import macrocell
 from pipeline.life.rules import Rule, parse_rule
-from pipeline.life.setup import Point, Setup, parse_stuck, stuck_cells
+from pipeline.life.setup import Setup
+from pipeline.life.stuck import Point, parse_stuck, stuck_cells
 from pipeline.life.worlds import World, from_columns
 from pipeline.store import columns
 from pipeline.store.folder import Store

@@ -9,8 +9,9 @@ from pipeline.base.errors import PipelineError
 from pipeline.base.ranges import Numbers
 from pipeline.life import frames, runs
 from pipeline.life.pattern import Pattern
-from pipeline.life.setup import Options, Stuck, set_up
+from pipeline.life.setup import Options, set_up
 from pipeline.life.sources import Array, Source, list_sources, read_sources
+from pipeline.life.stuck import Stuck
 from pipeline.life.worlds import PLANE
 
 

@@ -17,8 +17,8 @@ from pipeline.execution.execute import Plan, Settings, Stream, execute
 from pipeline.life.counts import Counts
 from pipeline.life.engines import ENGINES
 from pipeline.life.runs import MOST_STEPS
-from pipeline.life.setup import Stuck
 from pipeline.life.sources import Sources, list_sources
+from pipeline.life.stuck import Stuck
 from pipeline.stages.life import starts
 from pipeline.stages.life.requests import Listing, Requests
 from pipeline.stages.life.retention import Keep

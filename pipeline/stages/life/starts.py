@@ -10,7 +10,8 @@ from pipeline.base.errors import PipelineError
 from pipeline.base.progress import stop_if_cancelled
 from pipeline.life.bitmap import EMPTY
 from pipeline.life.pattern import Pattern
-from pipeline.life.setup import Options, Setup, set_up, soup
+from pipeline.life.setup import Options, Setup, set_up
+from pipeline.life.soups import soup
 from pipeline.life.sources import Listed, read_sources
 from pipeline.stages.life.batches import open_run, stored_setup
 from pipeline.stages.life.sweeps import MOST_RUNS, Soups

@@ -12,7 +12,9 @@ from pipeline.base.errors import PipelineError, excerpt, fault
 from pipeline.base.ranges import Numbers, parse_numbers
 from pipeline.base.text import PathLike, display_name, read_text
 from pipeline.life.rules import parse_rule
-from pipeline.life.setup import Options, Stuck, parse_symmetry
+from pipeline.life.setup import Options
+from pipeline.life.soups import parse_symmetry
+from pipeline.life.stuck import Stuck
 from pipeline.life.worlds import parse_size
 
 MOST_SEEDS = 1_000_000

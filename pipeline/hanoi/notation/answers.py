@@ -1,22 +1,22 @@
 """Finding the answer in a text: which of its moves form the list that is to be judged."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from itertools import chain, islice
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
 
 from pipeline.base.arguments import option
 from pipeline.base.errors import PipelineError, excerpt, fault
 from pipeline.base.text import counted
-from pipeline.hanoi import move_list, naming, notation
-from pipeline.hanoi.move_list import Line, Passage
-from pipeline.hanoi.naming import Naming
-from pipeline.hanoi.notation import Kind
-from pipeline.hanoi.referee import Replay, Written, replay
+from pipeline.hanoi.notation import move_list, naming
+from pipeline.hanoi.notation.lists import Candidate, Lister
+from pipeline.hanoi.notation.move_list import Line
+from pipeline.hanoi.notation.readings import Context, Kind
+from pipeline.hanoi.notation.tidying import numbering, tidy
+from pipeline.hanoi.notation.vocabulary import speaks_of_several_discs
+from pipeline.hanoi.referee import Written
 from pipeline.hanoi.solver import Puzzle
 
-_LOOKAHEAD = 64  # Moves that are tried to tell a new list from the next part of one.
 _END_OF_THOUGHT = re.compile(r"</think(?:ing)?>|<answer>", re.I)
 _FINAL = re.compile(r"final|answer|correct(?:ed|ion)|\bmoves\W{0,3}=", re.I)
 _ELLIPSIS = re.compile(r"\W*(?:\.\.\.|…)|.*,\s*(?:\.\.\.|…)")
@@ -28,22 +28,6 @@ class Answer:
     remarks: list[str]  # How it was read, and what was left out.
 
 
-@dataclass
-class _List:
-    lines: list[Line]
-    naming: Naming | None = None  # None if no reading fits its names.
-    moves: list[Written] = field(default_factory=list)
-    played: Replay | None = None
-
-    @property
-    def span(self) -> tuple[int, int]:
-        return self.lines[0].number or 0, self.lines[-1].number or 0
-
-    @property
-    def length(self) -> int:
-        return sum(len(line.reading.moves) for line in self.lines)
-
-
 @dataclass(frozen=True)
 class Finder:
     puzzle: Puzzle
@@ -52,22 +36,19 @@ class Finder:
     which: int | None = None  # The list to take, from 1; or -1 for the last.
 
     @property
-    def context(self) -> notation.Context:
+    def context(self) -> Context:
         names = naming.KNOWN_NAMES | set(self.peg_names or ())
-        return notation.Context(len(self.puzzle.start), self.puzzle.variant.pegs, names)
+        return Context(len(self.puzzle.start), self.puzzle.variant.pegs, names)
 
     def in_text(self, text: str) -> Answer:
         """The moves that a text gives as its answer."""
         lines = move_list.read_lines(text, self.context)
-        lists = self._lists(lines, with_asides=False)
+        lister = Lister(self.puzzle, self.peg_names)
+        lists = lister.lists(lines, with_asides=False)
         has_asides = any(line.reading.kind is Kind.ASIDE or line.reading.further for line in lines)
-        if not any(map(self._solves, lists)) and has_asides:
-            wider = self._lists(lines, with_asides=True)
-            if (
-                any(map(self._solves, wider))
-                or _most_legal(wider) > _most_legal(lists) + 1
-                or not lists
-            ):
+        if not _any_solves(lists) and has_asides:
+            wider = lister.lists(lines, with_asides=True)
+            if not lists or _any_solves(wider) or _most_legal(wider) > _most_legal(lists) + 1:
                 lists = wider
         if not lists:
             for line in lines:
@@ -82,11 +63,11 @@ class Finder:
 
     def in_lines(self, lines: list[Line]) -> Answer:
         """The moves of lines that hold nothing else."""
-        chosen = self._played(lines)
+        chosen = Lister(self.puzzle, self.peg_names).played(lines)
         self._require_naming(chosen)
         return self._answer(chosen, [])
 
-    def _answer(self, chosen: _List, remarks: list[str]) -> Answer:
+    def _answer(self, chosen: Candidate, remarks: list[str]) -> Answer:
         assert chosen.naming and chosen.played
         reached, goal = chosen.played.reached, self.puzzle.goal
         is_tower = len(set(reached)) == len(set(goal)) == 1 and not chosen.played.illegal
@@ -97,81 +78,7 @@ class Finder:
             )
         return Answer(chosen.moves, [*chosen.naming.remarks, *remarks])
 
-    def _solves(self, each: _List) -> bool:
-        return bool(each.played and each.played.solves(self.puzzle))
-
-    def _played(self, lines: list[Line]) -> _List:
-        found = naming.best_naming(self.puzzle, lines, self.peg_names)
-        if not found:
-            return _List(lines)
-        moves = list(found.moves(lines))
-        return _List(lines, found, moves, replay(self.puzzle, moves))
-
-    def _lists(self, lines: list[Line], with_asides: bool) -> list[_List]:
-        """Passages in one notation are joined where the later one goes on from the earlier."""
-        styles = defaultdict(list)
-        for passage in move_list.passages(lines, with_asides):
-            styles[_style(passage)].append(passage)
-        found = [self._played(joined) for each in styles.values() for joined in self._join(each)]
-        return sorted(found, key=lambda each: each.span[1])
-
-    def _join(self, passages: list[Passage]) -> Iterator[list[Line]]:
-        current = list(passages[0].lines)
-        state = self._played(current) if len(passages) > 1 else None
-        for place, passage in enumerate(passages[1:], 1):
-            assert state
-            later = (each.lines for each in islice(passages, place, place + _LOOKAHEAD))
-            ahead = list(islice(chain.from_iterable(later), _LOOKAHEAD))
-            if self._starts_again(state, current[-1], passage, ahead):
-                yield current
-                current = list(passage.lines)
-                state = self._played(current)
-            else:
-                current += passage.lines
-                state = self._extended(state, current, passage)
-        yield current
-
-    def _extended(self, state: _List, whole: list[Line], passage: Passage) -> _List:
-        """The state after one more passage. Only a short list is read again from its start."""
-        played, names = state.played, naming.names_in(passage.mentions).keys()
-        if len(whole) <= _LOOKAHEAD or not played:
-            return self._played(whole) if len(whole) <= _LOOKAHEAD else state
-        if played.illegal or not state.naming or not names <= state.naming.pegs.keys():
-            return state
-        onward = replay(self.puzzle, state.naming.moves(passage.lines), played.reached)
-        return _List(whole, state.naming, played=onward)
-
-    def _starts_again(self, state: _List, last: Line, passage: Passage, ahead: list[Line]) -> bool:
-        first = passage.lines[0]
-        if first.step is not None and last.step is not None and first.step == last.step + 1:
-            return False
-        fresh = self._played(ahead)
-        if not fresh.played or not state.played or not state.naming:
-            return self._solves(state) or not state.played
-        onward = 0
-        if not state.played.illegal:
-            known = state.naming.pegs.keys()
-            fits = (
-                naming.names_in(move for line in ahead for move in line.reading.moves).keys()
-                <= known
-            )
-            reading = state.naming if fits or not fresh.naming else fresh.naming
-            if fits or not (reading.reorder or state.naming.reorder):
-                onward = replay(self.puzzle, reading.moves(ahead), state.played.reached).legal
-        if self._solves(state):
-            return fresh.played.legal >= max(onward, passage.after_comment)
-        if fresh.played.legal <= onward and onward:
-            return False
-        opens_list = bool(re.search(r"\[\s*[\[({]", first.text))
-        whole = self._solves(self._played(passage.lines[:_LOOKAHEAD]))
-        as_long = len(ahead) >= min(len(state.lines), _LOOKAHEAD)
-        if whole or (fresh.played.legal >= 3 and as_long):
-            return True
-        return bool(fresh.played.legal) and (
-            opens_list or (first.step == 1 and len(passage.lines) > 1)
-        )
-
-    def _choose(self, lists: list[_List], lines: list[Line]) -> tuple[_List, list[str]]:
+    def _choose(self, lists: list[Candidate], lines: list[Line]) -> tuple[Candidate, list[str]]:
         """The last list, unless an earlier one solves the puzzle and nothing calls it a draft."""
         ends = [x.number or 0 for x in lines if "<" in x.text and _END_OF_THOUGHT.search(x.text)]
         if self.which is None and ends:
@@ -180,20 +87,20 @@ class Finder:
         full = [
             each
             for each in lists
-            if self._solves(each)
+            if each.solves
             or (2 * each.length > longest and (each.naming or each.length == longest))
             or (each.length > 1 and self._is_called_final(each, lines) and _most_legal([each]))
         ]
-        spans = ", ".join(_lines(each.span) for each in full[:5]) + (" …" if full[5:] else "")
+        spans = _first_few([_lines(each.span) for each in full], 5)
         if self.which is not None and self.which > len(full):
             message = (
                 f"there is no list {self.which}; it holds {counted(len(full), 'list')} ({spans})"
             )
             raise fault(self.name, None, message)
-        chosen = full[-1 if self.which in (None, -1) else (self.which or 1) - 1]
+        chosen = full[self.which - 1] if self.which and self.which > 0 else full[-1]
         if len(full) == 1:
             return chosen, []
-        doubtful = not self._solves(chosen) and any(map(self._solves, full))
+        doubtful = not chosen.solves and _any_solves(full)
         if self.which is None and doubtful and not self._is_called_final(chosen, lines):
             raise fault(
                 self.name,
@@ -206,14 +113,14 @@ class Finder:
             f"of {len(full)} lists, {which} is judged ({option('answer')} picks another)"
         ]
 
-    def _is_called_final(self, each: _List, lines: list[Line]) -> bool:
+    def _is_called_final(self, each: Candidate, lines: list[Line]) -> bool:
         start = each.span[0]
         above = [line.text for line in lines if start - 5 < (line.number or 0) <= start]
         return any(_FINAL.search(text) for text in above) and not any(
             re.search(r"example|e\.g\.|instance", text, re.I) for text in above
         )
 
-    def _require_naming(self, chosen: _List) -> None:
+    def _require_naming(self, chosen: Candidate) -> None:
         if chosen.naming:
             return
         names = naming.names_in(move for line in chosen.lines for move in line.reading.moves)
@@ -228,14 +135,14 @@ class Finder:
             f"moves name {known}; mend it, or give {option('pegs')} or {option('peg_names')}",
         )
 
-    def _left_out(self, chosen: _List, lines: list[Line]) -> list[str]:
+    def _left_out(self, chosen: Candidate, lines: list[Line]) -> list[str]:
         """Refuse if a line that was not read may be a move of the list, and name the others."""
         assert chosen.played
         (first, last), used = chosen.span, {line.number for line in chosen.lines}
         others = [line for line in lines if line.number not in used]
         inside = [line for line in others if first < (line.number or 0) < last]
         beside = [line for line in others if line.number in (first - 1, last + 1)]
-        solved, illegal = self._solves(chosen), chosen.played.illegal
+        solved, illegal = chosen.solves, chosen.played.illegal
         failure = illegal.line or last if illegal else last + 1
         for line in sorted([*inside, *beside]):
             is_inside = first < (line.number or 0) < last
@@ -249,9 +156,7 @@ class Finder:
                 raise self._unreadable(line)
         remarks = []
         if skipped := [line for line in inside if line.reading.kind is not Kind.STATE]:
-            numbers = ", ".join(str(line.number) for line in skipped[:8]) + (
-                " …" if skipped[8:] else ""
-            )
+            numbers = _first_few([str(line.number) for line in skipped], 8)
             remarks.append(f"skipped among the moves: line {numbers} ({excerpt(skipped[0].text)})")
         if states := len(inside) - len(skipped):
             remarks.append(f"skipped {counted(states, 'line')} of positions, headings or comments")
@@ -272,17 +177,16 @@ class Finder:
         return fault(self.name, line.number, message)
 
 
-def _style(passage: Passage) -> tuple[bool, str]:
-    """Whether the moves are `[disc, from, to]`, and what kind of names they give the pegs."""
-    names = naming.names_in(islice(passage.mentions, _LOOKAHEAD))
-    kinds = [
-        "digit" if name.isdecimal() else "letter" if len(name) == 1 else "word" for name in names
-    ]
-    return passage.lines[0].reading.bracketed, kinds[0] if kinds else "digit"
+def _any_solves(lists: list[Candidate]) -> bool:
+    return any(each.solves for each in lists)
 
 
-def _most_legal(lists: list[_List]) -> int:
+def _most_legal(lists: list[Candidate]) -> int:
     return max((each.played.legal for each in lists if each.played), default=0)
+
+
+def _first_few(items: list[str], most: int) -> str:
+    return ", ".join(items[:most]) + (" …" if len(items) > most else "")
 
 
 def _lines(span: tuple[int, int]) -> str:
@@ -299,14 +203,14 @@ def _is_cut_off(line: Line, last: int, lines: list[Line]) -> bool:
 
 def _may_be_a_move(line: Line, is_inside: bool) -> bool:
     """Whether a line that was not read as a move could be the one that the list lacks."""
-    text = notation.numbering(notation.tidy(line.text))[1].strip(" -")
+    text = numbering(tidy(line.text))[1].strip(" -")
     if (
         line.reading.kind is Kind.STATE
         or text.endswith(":")
         or line.text.startswith(("#", "`", "**"))
     ):
         return False
-    if notation.speaks_of_several_discs(text):
+    if speaks_of_several_discs(text):
         return False
     if re.match(r"(?:move|put|place|take|dis[ck])\b", text):
         return True

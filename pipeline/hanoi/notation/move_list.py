@@ -9,8 +9,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from pipeline.base.progress import stop_if_cancelled
-from pipeline.hanoi import notation
-from pipeline.hanoi.notation import Context, Kind, Mention, Reading
+from pipeline.hanoi.notation.line import read_line
+from pipeline.hanoi.notation.readings import Context, Kind, Mention, Reading
+from pipeline.hanoi.notation.tidying import numbering, tidy
+from pipeline.hanoi.notation.vocabulary import from_cells, role_of, speaks_of_several_discs
 
 _SPANNING = re.compile(r"[\[{][^\[\]{}\n]{0,80}\n[^\[\]{}]{0,200}[\]}]")
 _SPARE_PEG = re.compile(r"\b(aux|spare|helper|temp|via|buffer|intermediate|mid)", re.I)
@@ -54,8 +56,8 @@ def read_lines(text: str, context: Context) -> list[Line]:
         elif raw.lstrip().startswith(("```", "~~~", "sep=")) and len(raw.split()) == 1:
             step, reading = None, Reading(Kind.PROSE)
         else:
-            step, rest = notation.numbering(line)
-            reading = notation.read_line(rest, context)
+            step, rest = numbering(line)
+            reading = read_line(rest, context)
             if step is not None and reading.kind is Kind.BLANK:
                 reading = Reading(Kind.STATE)
             if heading := re.fullmatch(r"#+ (?:step|move) (\d{1,9})\W*", line):
@@ -101,7 +103,7 @@ def _starts_anew(last: Line, line: Line) -> bool:
     return line.step == 1 and (last.step or 0) > 1 and line.text.lower().startswith(("1.", "step"))
 
 
-_tidy = lru_cache(maxsize=4096)(notation.tidy)
+_tidy = lru_cache(maxsize=4096)(tidy)
 
 
 def _on_one_line(group: re.Match[str]) -> str:
@@ -131,7 +133,7 @@ def _header(line: str) -> _Columns | None:
         return None
     separator = next((mark for mark in "|\t;," if mark in line), None)
     cells = _cells(line, separator)
-    roles = [notation.role_of(cell) for cell in cells]
+    roles = [role_of(cell) for cell in cells]
     if roles.count("from") != 1 or roles.count("to") != 1:
         return None
     others = [cell for cell, role in zip(cells, roles, strict=True) if not role]
@@ -151,7 +153,7 @@ def _row(line: str, columns: _Columns) -> Reading | None:
     if not re.search(r"\w", source + target):
         return Reading(Kind.STATE if re.search(r"\w", line) else Kind.BLANK)
     disc = None if columns.disc is None else cells[columns.disc]
-    move = notation.from_cells(disc, source, target)
+    move = from_cells(disc, source, target)
     if move and (columns.separator or move.disc is not None or len(source + target) == 2):
         return Reading(Kind.MOVES, (move,))
     is_terse = all(" " not in cell for cell in cells)
@@ -165,7 +167,7 @@ def _without_counter(lines: list[Line], context: Context) -> list[Line]:
     if len(steps) < 3 or steps[0] > 1 or steps != list(range(steps[0], steps[0] + len(steps))):
         return lines
     again = [
-        line._replace(step=int(start[1]), reading=notation.read_line(_tidy(start[2]), context))
+        line._replace(step=int(start[1]), reading=read_line(_tidy(start[2]), context))
         if start
         else line
         for line, start in zip(lines, starts, strict=True)
@@ -198,10 +200,12 @@ def _with_counts(lines: list[Line]) -> list[Line]:
     One such as `31` could also be a move. It becomes an aside, to be taken if the list needs it.
     """
     listed = [k for k, line in enumerate(lines) if line.reading.kind in (Kind.MOVES, Kind.BROKEN)]
+    if len(listed) < 2:
+        return lines
     worded = [k for k in listed if count_in(lines[k]) is None]
     total = sum(len(lines[k].reading.moves) for k in listed)
     ends = [k for k in {*listed[:2], *listed[-1:]} if not worded or not worded[0] < k < worded[-1]]
-    for k in ends if len(listed) > 1 else ():
+    for k in ends:
         count, moves = count_in(lines[k]), lines[k].reading.moves
         if count is None or (not worded and k not in (listed[0], listed[-1])):
             continue
@@ -225,7 +229,7 @@ def _by_template(lines: list[Line]) -> list[Line]:
     if len(unread) < 3 or any(line.reading.kind is Kind.MOVES for line in lines):
         return lines
     [(template, count)] = Counter(_SLOT.sub("§", line.text) for line in unread).most_common(1)
-    if count < 3 or 2 * count < len(unread) or notation.speaks_of_several_discs(template.lower()):
+    if count < 3 or 2 * count < len(unread) or speaks_of_several_discs(template.lower()):
         return lines
     fitting = [line for line in unread if _SLOT.sub("§", line.text) == template]
     slots = list(_varying(list(zip(*(_SLOT.findall(line.text) for line in fitting), strict=True))))

@@ -8,31 +8,17 @@ from itertools import islice, permutations, product
 
 from pipeline.base.arguments import option
 from pipeline.base.errors import PipelineError
-from pipeline.hanoi import notation
-from pipeline.hanoi.move_list import Line
-from pipeline.hanoi.notation import Mention
+from pipeline.hanoi.notation.move_list import Line
+from pipeline.hanoi.notation.readings import Mention
+from pipeline.hanoi.notation.tidying import tidy
+from pipeline.hanoi.notation.vocabulary import peg_name
 from pipeline.hanoi.referee import Written, replay
 from pipeline.hanoi.solver import Puzzle
 
 _SOURCE = ("source", "src", "start", "origin", "initial", "beg", "begin", "init", "orig")
 _SPARE = (
-    "aux",
-    "auxiliary",
-    "auxillary",
-    "spare",
-    "helper",
-    "help",
-    "temp",
-    "tmp",
-    "temporary",
-    "via",
-    "buffer",
-    "intermediate",
-    "extra",
-    "using",
-    "other",
-    "middle",
-    "mid",
+    *("aux", "auxiliary", "auxillary", "spare", "helper", "help", "temp", "tmp", "temporary"),
+    *("via", "buffer", "intermediate", "extra", "using", "other", "middle", "mid"),
 )
 _GOAL = ("target", "destination", "dest", "dst", "des", "goal", "end", "final", "finish", "tgt")
 _LEFT, _RIGHT = ("left", "leftmost"), ("right", "rightmost")
@@ -73,7 +59,7 @@ class Naming:
 def parse_names(given: str | Iterable[str], pegs: int) -> list[str]:
     """The names that the user gives for the pegs, spelled as they are in a line that was read."""
     words = given.split(",") if isinstance(given, str) else given
-    names = [notation.peg_name(notation.tidy(word)) for word in words]
+    names = [peg_name(tidy(word)) for word in words]
     if len(names) != pegs or len(set(names)) != pegs or None in names:
         raise PipelineError(
             f"{option('peg_names')} needs {pegs} different words, one for each peg, as in A,B,C"
@@ -198,9 +184,7 @@ def _vocabularies(puzzle: Puzzle, names: set[str]) -> Iterator[dict[str, int]]:
     if pegs == 3:
         places = ((*_LEFT, "l"), (*_MIDDLE, "m", "c"), (*_RIGHT, "r"))
         yield {word: peg for peg, words in enumerate(places, 1) for word in words}
-        roles = dict.fromkeys((*_SOURCE, "s", "f"), start) | dict.fromkeys(
-            (*_GOAL, "d", "e", "g"), goal
-        )
+        roles = dict.fromkeys((*_SOURCE, *"sf"), start) | dict.fromkeys((*_GOAL, *"deg"), goal)
         roles |= dict.fromkeys((*_SPARE, *"ahmvib"), 6 - start - goal)
         roles["t"] = 6 - start - goal if names & {"d", "e", "g"} else goal
         if len({roles.get(name) for name in names}) == len(names) or min(map(len, names)) > 1:
