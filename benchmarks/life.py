@@ -14,7 +14,7 @@ import pipeline as api
 from benchmarks.harness import PATTERNS, Row, agree, call, command, median, pipeline
 from pipeline.life.engines import AUTO, HASH, TILES
 from pipeline.life.engines.logic import logic_of
-from pipeline.life.formats import read_pattern, rle
+from pipeline.life.formats import parse_patterns, rle
 from pipeline.life.runs import run
 from pipeline.life.setup import Options, Setup, set_up
 from pipeline.life.soups import soup
@@ -62,9 +62,8 @@ def _against_bgolly(
 
 
 def _plane_cases() -> list[tuple[str, list[Setup], int]]:
-    acorn, gun = (
-        set_up(read_pattern(PATTERNS / f"{n}.lif"), Options()) for n in ("acorn", "gosper-gun")
-    )
+    texts = ((PATTERNS / name).read_text() for name in ("acorn.lif", "gosper-gun.lif"))
+    acorn, gun = (set_up(parse_patterns(text).patterns[0], Options()) for text in texts)
     large = set_up(soup(512, 512, 1, 0.5), Options())
     small = [set_up(soup(16, 16, seed, 0.5), Options()) for seed in range(1, 1001)]
     return [

@@ -12,6 +12,7 @@ import typer
 from typer.core import TyperGroup
 
 import pipeline
+from pipeline.base import process
 from pipeline.base.arguments import spelling
 from pipeline.base.errors import PipelineError
 from pipeline.cli import (
@@ -31,10 +32,6 @@ from pipeline.cli import (
     verify,
 )
 from pipeline.cli.options import Command, as_flag
-
-# Imports make many objects and no garbage. With Python's default of 700, a small command
-# spends much of its time looking for some.
-_OBJECTS_PER_COLLECTION = 50_000
 
 _GROUPS: dict[str, list[Any]] = {
     "Tower of Hanoi": [generate.generate, search.search, solve.solve, sequence.sequence],
@@ -105,9 +102,7 @@ def run(arguments: list[str] | None = None) -> int:
 
 
 def main() -> None:
-    # No linear algebra happens here, and idle BLAS threads would only delay the start.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(_OBJECTS_PER_COLLECTION)
+    process.tune()
     terminal.prepare_streams()
     code = run()
     if code == 0:

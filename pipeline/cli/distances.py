@@ -18,8 +18,7 @@ WithDistances = Annotated[
 
 def print_histograms(distances: "Distances") -> None:
     """Of one graph, with what follows from them."""
-    for name, value in _rounded(distances.summary()).items():
-        output.say(f"{name:<18} {output.cell(value)}")
+    output.fields(_rounded(distances.summary()))
     for columns, histogram in (
         (("distance", "pairs"), distances.distance_histogram),
         (("eccentricity", "nodes"), distances.eccentricity_histogram),

@@ -61,12 +61,11 @@ def measure(
     if json:
         output.as_json(values | (vars(result.distances) if result.distances else {}))
     else:
-        for name, value in values.items():
-            output.say(f"{name:<18} {output.cell(value)}")
+        output.fields(values)
         if result.distances:
             print_histograms(result.distances)
     if result.strong_components > 1:
-        also = ", or --undirected if its arcs go both ways" * result.directed
+        also = ", or --undirected if its arcs go both ways" if result.directed else ""
         terminal.tell(
             f"note: the graph is not strongly connected, so it has no diameter; "
             f"try --largest-component{also}"

@@ -59,6 +59,12 @@ def table(rows: Sequence[Mapping[str, Any]], columns: Iterable[str]) -> None:
         say("  ".join(t.rjust(w) if right else t.ljust(w) for t, w, right in aligned).rstrip())
 
 
+def fields(values: Mapping[str, Any]) -> None:
+    """One row, as a line for each column."""
+    for name, value in values.items():
+        say(f"{name:<18} {cell(value)}")
+
+
 def cell(value: Any) -> str:
     if value is None:
         return "-"

@@ -192,7 +192,9 @@ class Bounds(ABC):
 
     def _close(self, hubs: list[_Hub]) -> None:
         """Drop the orbits that cannot beat the best. The centre bounds more as fewer stay open."""
-        for hub in hubs + [c for c in [self._centre] if c and all(c is not h for h in hubs)]:
+        if self._centre and not any(hub is self._centre for hub in hubs):
+            hubs = [*hubs, self._centre]
+        for hub in hubs:
             for side, other, (_, away, towards) in self._views(hub):
                 progress.stop_if_cancelled()
                 beyond = kernels.farthest_of(other.open, away.most)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from pipeline.base.arrays import Ints
+from pipeline.base.arrays import Ints, ceil_div
 from pipeline.base.errors import PipelineError
 from pipeline.base.limits import require_disk, require_memory
 from pipeline.hanoi.moves import Edges, legal_moves
@@ -48,7 +48,7 @@ def _for_a_matrix(variant: Variant, n: int, path: Path) -> tuple[int, Edges]:
 def _write_six_bits(path: Path, prefix: bytes, nodes: int, bits: int, ones: Ints) -> None:
     """The number of nodes, then the bits. Each character is 63 plus six of them."""
     count = [nodes] if nodes < 63 else [63, nodes >> 12, nodes >> 6 & 63, nodes & 63]
-    characters = np.full((bits + 5) // 6, 63, np.uint8)
+    characters = np.full(ceil_div(bits, 6), 63, np.uint8)
     np.add.at(characters, ones // 6, (32 >> ones % 6).astype(np.uint8))
     with path.open("wb") as file:
         file.writelines([prefix, bytes(63 + part for part in count), characters.data, b"\n"])

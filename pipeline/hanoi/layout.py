@@ -11,7 +11,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from pipeline.base import progress
-from pipeline.base.arrays import Flags, Ints, Words, offsets_of, spans
+from pipeline.base.arrays import Flags, Ints, Words, ceil_div, offsets_of, spans
 from pipeline.base.instructions import LANES, ONE
 from pipeline.hanoi.moves import legal_moves, most_moves
 from pipeline.hanoi.search_kernels import Between, Inside
@@ -103,7 +103,7 @@ def small_discs(pegs: int, n: int) -> int:
 
 
 def words_for(bits: int) -> int:
-    return (bits + 63) // 64
+    return ceil_div(bits, 64)
 
 
 def leave_free(states: Ints, variant: Variant, n: int) -> Flags:
@@ -124,7 +124,7 @@ def _inside(variant: Variant, small: int) -> Inside:
     words, lands, turns = np.array(np.unravel_index(kinds, (64, 64, 64)), np.uint64)
     own = words == lands
     counts = np.bincount(words[own].astype(np.int64), minlength=width)
-    filled = np.arange((counts.max() + LANES - 1) // LANES * LANES) < counts[:, None]
+    filled = np.arange(ceil_div(counts.max(), LANES) * LANES) < counts[:, None]
     own_masks, own_turns = np.zeros((2, filled.size), np.uint64)
     own_masks[filled.ravel()], own_turns[filled.ravel()] = masks[own], turns[own]
     starts = offsets_of(np.bincount(words[~own].astype(np.int64), minlength=width))

@@ -5,7 +5,8 @@ from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
 
-from pipeline.hanoi.variants import Variant, from_name
+from pipeline.base.recurrences import Recurrence
+from pipeline.hanoi.variants import Variant, from_name, is_same_puzzle
 
 AGREES, DIFFERS, BEYOND = "agrees", "differs", "past our reference table"
 
@@ -28,11 +29,12 @@ class Series(NamedTuple):
 
     def covers(self, variant: Variant, from_peg: int | None, to_peg: int | None = None) -> bool:
         """Whether renaming pegs turns this series' question into that one."""
-        renamings = self.variant.renamings_to(variant)
-        for theirs, ours in ((self.from_peg, from_peg), (self.to_peg, to_peg)):
-            if theirs and ours:
-                renamings = renamings[renamings[:, theirs - 1] == ours - 1]
-        return len(renamings) > 0
+        ends = (self.from_peg, from_peg), (self.to_peg, to_peg)
+        return is_same_puzzle(self.variant, variant, *ends)
+
+    def refutes(self, guess: Recurrence, terms: dict[int, int]) -> bool:
+        """Whether a recurrence that was guessed from some terms misses a proven value."""
+        return not guess.fits(dict(enumerate(self.values[: self.proven], 1)) | terms)
 
 
 @cache

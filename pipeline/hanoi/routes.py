@@ -8,7 +8,7 @@ from typing import Protocol
 import numpy as np
 
 from pipeline.base import progress
-from pipeline.base.arrays import Flags, Ints
+from pipeline.base.arrays import Flags, Ints, stretch_starts
 from pipeline.base.limits import require_memory
 from pipeline.hanoi.moves import legal_moves, most_moves
 from pipeline.hanoi.solution import Step
@@ -101,7 +101,7 @@ def _ways(ball: Ball, states: Ints) -> Ints:
         after, before, *_ = legal_moves(states, undo, ball.n)
         useful = ball.holds(before, distance)
         states, origins = np.unique(before[useful], return_inverse=True)
-        starts = np.flatnonzero(np.diff(after[useful], prepend=-1))
+        starts = stretch_starts(after[useful])
         steps.append((origins, starts))
     ways = np.ones(1, object)  # Python's integers, which do not overflow.
     for origins, starts in reversed(steps):

@@ -136,10 +136,8 @@ def settle(space: Space, inside: Inside, start: int, stop: int, found: Words) ->
             front = space.bits[base + word + word] & space.bits[base + word + word + ONE]
             near = splat(0)
             for move in range(signed(word) * own, (signed(word) + 1) * own, LANES):
-                moving, turn = (
-                    splat(front) & load(inside.own_masks, move),
-                    load(inside.own_turns, move),
-                )
+                moving = splat(front) & load(inside.own_masks, move)
+                turn = load(inside.own_turns, move)
                 near = near | moving << turn | moving >> splat(1) >> (turn ^ splat(63))
             found[word] |= union_of(near)
             for far in range(u64(inside.starts[word]), u64(inside.starts[word + ONE])):

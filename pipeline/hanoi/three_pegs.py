@@ -24,9 +24,7 @@ class _Plan(NamedTuple):
     route: tuple[int, ...] = ()  # The pegs that the largest disc visits.
     legs: tuple["_Plan", ...] = ()  # What the smaller discs do before, between and after.
     disc: int = 0
-    ties: tuple[
-        "_Plan", ...
-    ] = ()  # One for each route that is as short, if there are several ways.
+    ties: tuple["_Plan", ...] = ()  # If there are several ways, one for each route as short.
 
 
 def solve(variant: Variant, start: Placement, goal: Placement) -> Solution:

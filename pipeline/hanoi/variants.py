@@ -95,6 +95,18 @@ class Variant:
         return renamings
 
 
+def is_same_puzzle(first: Variant, second: Variant, *pegs: tuple[int | None, int | None]) -> bool:
+    """Whether some renaming turns the first move set into the second.
+
+    It must also turn the first peg of each pair into the second, unless one of them is None.
+    """
+    renamings = first.renamings_to(second)
+    for before, after in pegs:
+        if before and after:
+            renamings = renamings[renamings[:, before - 1] == after - 1]
+    return len(renamings) > 0
+
+
 def choose(pegs: int, variant: str | Iterable[str] | None, moves: Moves | None) -> list[Variant]:
     """The distinct move sets that `--pegs`, `--variant` and `--moves` ask for."""
     check_pegs(pegs)

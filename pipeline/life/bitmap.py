@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pipeline.base.arrays import Flags, Ints, Words, spans
+from pipeline.base.arrays import Flags, Ints, Words, ceil_div, spans, stretch_starts
 from pipeline.base.limits import require_memory
 from pipeline.base.progress import stop_if_cancelled
 
@@ -39,6 +39,9 @@ class Box(NamedTuple):
         return meets
 
 
+NO_BOX = Box(0, 0, 0, 0)
+
+
 @dataclass(frozen=True, eq=False)
 class Bitmap:
     """A set of cells, cut into words of 64 cells of one row. Only words with a live cell are held.
@@ -68,9 +71,7 @@ class Bitmap:
         order = np.lexsort((x, y))
         order = order[words[order] != 0]
         x, y = x[order], y[order]
-        is_first = np.ones(len(order), bool)
-        is_first[1:] = (x[1:] != x[:-1]) | (y[1:] != y[:-1])
-        firsts = np.flatnonzero(is_first)
+        firsts = stretch_starts(x, y)
         places = np.stack([x[firsts], y[firsts]], axis=1)
         return cls(places, np.bitwise_or.reduceat(words[order], firsts))
 
@@ -78,8 +79,8 @@ class Bitmap:
     def from_picture(cls, picture: Flags) -> "Bitmap":
         """From a matrix that is true where a cell lives, with its first cell at (0, 0)."""
         height, width = picture.shape
-        packed = np.zeros((height, (width + 63) // 64 * 8), np.uint8)
-        packed[:, : (width + 7) // 8] = np.packbits(picture, axis=1, bitorder="little")
+        packed = np.zeros((height, 8 * ceil_div(width, 64)), np.uint8)
+        packed[:, : ceil_div(width, 8)] = np.packbits(picture, axis=1, bitorder="little")
         words = packed.view(np.uint64)
         y, column = words.nonzero()
         places = np.empty((len(y), 2), np.int64)
@@ -98,8 +99,8 @@ class Bitmap:
 
     @classmethod
     def union(cls, parts: Sequence["Bitmap"]) -> "Bitmap":
-        if len(parts) == 1:
-            return parts[0]
+        if len(parts) < 2:
+            return parts[0] if parts else EMPTY
         words = sum(len(part.words) for part in parts)
         require_memory(4 * WORD_BYTES * words, "joining the pattern", "use a smaller one")
         x, y = np.concatenate([part.places for part in parts]).T
@@ -115,7 +116,7 @@ class Bitmap:
         from pipeline.life import bitmap_kernels
 
         if not len(self.words):
-            return Box(0, 0, 0, 0)
+            return NO_BOX
         left, right = bitmap_kernels.outermost_columns(self.places, self.words)
         top, bottom = int(self.places[0, 1]), int(self.places[-1, 1])
         return Box(left, top, right - left + 1, bottom - top + 1)
@@ -154,7 +155,7 @@ class Bitmap:
     def picture(self, box: Box) -> Flags:
         """The matrix of a rectangle, true where a cell lives. Cells outside it are left out."""
         inside = self.cropped(box).moved(-box.left, -box.top)
-        words = np.zeros((box.height, (box.width + 63) // 64), np.uint64)
+        words = np.zeros((box.height, ceil_div(box.width, 64)), np.uint64)
         words[inside.places[:, 1], inside.places[:, 0] >> 6] = inside.words
         bits = np.unpackbits(words.view(np.uint8), axis=1, count=box.width, bitorder="little")
         return bits.view(bool)
@@ -191,14 +192,6 @@ class Bitmap:
         words = self.words & _low_bits(box.left + box.width - x) & ~_low_bits(box.left - x)
         kept = (words != 0) & (y >= box.top) & (y < box.top + box.height)
         return Bitmap(self.places[kept], words[kept])
-
-    def shift_to(self, other: "Bitmap") -> tuple[int, int] | None:
-        """The (dx, dy) that moves these cells onto the other's, if there is one."""
-        here, there = self.bounds, other.bounds
-        if (here.width, here.height) != (there.width, there.height):
-            return None
-        shift = there.left - here.left, there.top - here.top
-        return shift if self.moved(*shift) == other else None
 
 
 EMPTY = Bitmap(np.empty((0, 2), np.int64), np.empty(0, np.uint64))

@@ -44,6 +44,8 @@ class Counts:
 
     def steps(self, last: int) -> Ints:
         """Those of a run of `last` steps: always the first and the last."""
+        if self.text == "last":  # A batch of soups asks for this twice a run.
+            return np.array([0, last] if last else [0])
         rows = self.rows(last)
         way_out = f"ask for fewer {option('steps')}, or use {option('counts', 'log')}"
         require_memory(32 * rows, f"counting {rows:,} steps", way_out)

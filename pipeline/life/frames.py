@@ -10,13 +10,11 @@ from pipeline.base.arrays import Flags
 from pipeline.base.errors import PipelineError
 from pipeline.base.limits import require_memory
 from pipeline.base.ranges import Numbers, parse_numbers
-from pipeline.life.bitmap import Box
+from pipeline.life.bitmap import NO_BOX, Box
 from pipeline.life.cells import FARTHEST, LiveCells
 from pipeline.life.worlds import World
 
 MOST_BOARDS = 1_000_000
-NO_BOX = Box(0, 0, 0, 0)
-
 Window = Iterable[int]
 
 

@@ -15,7 +15,7 @@ import numpy as np
 from pipeline.base.arrays import Floats, Ints, Words
 from pipeline.base.limits import require_memory
 from pipeline.base.progress import stop_if_cancelled
-from pipeline.life.bitmap import EMPTY, WORD_BYTES, Bitmap, Box
+from pipeline.life.bitmap import EMPTY, NO_BOX, WORD_BYTES, Bitmap, Box
 
 LEAF_LEVEL = 3
 _QUADRANTS = np.array([[0, 0], [1, 0], [0, 1], [1, 1]])
@@ -87,7 +87,7 @@ class Quadtree:
     def bounds(self) -> Box:
         """The smallest rectangle around the cells; all zeros if there are none."""
         if not self.leaves.any():
-            return Box(0, 0, 0, 0)
+            return NO_BOX
         rows = self.leaves.view(np.uint8).reshape(-1, 8)
         columns = np.unpackbits(np.bitwise_or.reduce(rows, axis=1), bitorder="little")
         across, down = columns.reshape(-1, 8) != 0, rows != 0

@@ -29,7 +29,6 @@ _MOST_ATTRACTORS = 350  # Of one space.
 _ATTRACTORS_PER_FIGURE = 42  # So that a figure fits on a sheet, and the next can stand beside it.
 _MOST_STATES_FOR_TREES = 1 << 16
 _MOST_TREES, _MOST_TREE_NODES, _MOST_TREE_PERIOD = 4, 600, 16
-_MOST_CSV_ROWS = 100_000
 _COLUMNS = (
     *("space", "states", "gardens_of_eden", "attractors"),
     *("longest_period", "longest_transient", "transient_start"),
@@ -39,7 +38,7 @@ _IN_BASINS = pl.col("basin") * pl.col("copies")
 
 def add_basins(report: Document, snapshot: Snapshot) -> None:
     """Adds nothing if no space is stored."""
-    spaces = frames.load(LIFE_SPACES, frames.lazy(snapshot, LIFE_SPACES))
+    spaces = frames.whole(snapshot, LIFE_SPACES)
     if spaces.is_empty():
         return
     spaces = spaces.sort("states", "topology", "space", descending=[False, True, False])
@@ -59,12 +58,6 @@ def add_basins(report: Document, snapshot: Snapshot) -> None:
         report.left_out.append(
             f"The {_MOST_FEATURED} largest of the {len(rows):,} spaces have figures of their own."
         )
-    for table in (LIFE_ATTRACTORS, LIFE_DEPTHS):
-        scanned = frames.lazy(snapshot, table)
-        if (count := frames.count(scanned)) <= _MOST_CSV_ROWS:
-            report.downloads[table.name] = frames.load(table, scanned)
-        else:
-            report.left_out.append(f"{table.name} has {count:,} rows and is not copied here.")
 
 
 def _finding(row: dict[str, Any]) -> Finding:
@@ -105,7 +98,7 @@ def _add_space(report: Document, snapshot: Snapshot, row: dict[str, Any]) -> Non
     space = Space.named(row["space"])
     name, title = space.name, _title(space)
     attractors = frames.lazy(snapshot, LIFE_ATTRACTORS, [name])
-    depths = frames.load(LIFE_DEPTHS, frames.lazy(snapshot, LIFE_DEPTHS, [name]))
+    depths = frames.whole(snapshot, LIFE_DEPTHS, [name])
     dying = attractors.filter(board=0, period=1).select(pl.col("basin").sum()).collect().item()
     pictures = [
         *_attractor_pictures(report, space, attractors),

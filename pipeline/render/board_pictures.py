@@ -9,13 +9,14 @@ from numpy.typing import NDArray
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from pipeline.base import progress
-from pipeline.base.arrays import Floats, Ints
+from pipeline.base.arrays import Floats, Ints, ceil_div
 from pipeline.life.bitmap import Box
 from pipeline.life.cells import LiveCells
 from pipeline.life.quadtree import Quadtree
 from pipeline.life.runs import boards
 from pipeline.life.setup import Setup
 from pipeline.render.camera import View, stride_for, view_of, views_of
+from pipeline.render.gifs import encode_gif
 from pipeline.render.palette import GREY, INK, PAPER, VERMILION
 
 SIDE = 400  # Pixels for the board's longer side, roughly: a cell takes a whole number of them.
@@ -59,7 +60,7 @@ def animation(
 
 def frame_of(setup: Setup, cells: LiveCells, view: View, step: int, most_squares: int) -> Frame:
     """With up to so many squares along the longer side."""
-    merge = _divided_up(max(view.box.width, view.box.height), most_squares)
+    merge = ceil_div(max(view.box.width, view.box.height), most_squares)
     if view.coarse:  # A tree's squares have sides of 8, 16, 32 and so on.
         merge = max(8, 1 << (merge - 1).bit_length())
     counts = _live_counts(cells, view, merge)
@@ -73,19 +74,9 @@ def frame_of(setup: Setup, cells: LiveCells, view: View, step: int, most_squares
 def gif(frames: Sequence[Frame], side: int) -> bytes:
     """It rests on the last frame before it loops."""
     size = _board_size(frames[-1], side)
-    first, *others = (_image(frame, size) for frame in frames)
     pause = 90 if len(frames) > 20 else 350
-    file = io.BytesIO()
-    first.save(
-        file,
-        "GIF",
-        save_all=True,
-        append_images=others,
-        duration=[pause] * len(others) + [1500],
-        loop=0,
-        optimize=False,
-    )
-    return file.getvalue()
+    images = [_image(frame, size) for frame in frames]
+    return encode_gif(images, [pause] * (len(images) - 1) + [1500])
 
 
 def strip(frames: Sequence[Frame], side: int) -> bytes:
@@ -99,10 +90,6 @@ def strip(frames: Sequence[Frame], side: int) -> bytes:
     return file.getvalue()
 
 
-def _divided_up(number: int, divisor: int) -> int:
-    return (number + divisor - 1) // divisor
-
-
 def _squares(points: Ints, box: Box, merge: int) -> Ints:
     """The column and row of the square of `merge` cells a side that holds each point in a box."""
     return (points[box.meets(points)] - (box.left, box.top)) // merge
@@ -111,7 +98,7 @@ def _squares(points: Ints, box: Box, merge: int) -> Ints:
 def _live_counts(cells: LiveCells, view: View, merge: int) -> Floats:
     """The live count of each square of the view."""
     box = view.box
-    counts = np.zeros((_divided_up(box.height, merge), _divided_up(box.width, merge)))
+    counts = np.zeros((ceil_div(box.height, merge), ceil_div(box.width, merge)))
     if view.coarse:
         corners, live = Quadtree.of(cells).squares(merge.bit_length() - 1, box)
         x, y = ((corners - (box.left, box.top)).clip(0) // merge).T

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.base.arrays import Ints
-from pipeline.life.bitmap import Bitmap, Box
+from pipeline.base.arrays import Ints, ceil_div
+from pipeline.life.bitmap import NO_BOX, Bitmap, Box
 from pipeline.life.cells import LiveCells
 from pipeline.life.setup import Setup
 
@@ -18,7 +18,6 @@ _ROOMY_WORLD = 800  # Cells across. A small pattern in a larger world is a speck
 _STILL_VIEW = 96  # A pattern that stays this small is shown whole, in one view.
 _CLOSEST_VIEW = 24
 _LONGEST_PASSAGE = 32  # Steps for which a passing ship may keep one cell busy.
-_NOWHERE = Box(0, 0, 0, 0)
 
 
 class View(NamedTuple):
@@ -34,7 +33,7 @@ def stride_for(length: int, most: int, period: int | None = None) -> int:
     >>> stride_for(200, 120), stride_for(200, 120, period=3), stride_for(100, 120, period=2)
     (3, 5, 1)
     """
-    least = max(1, (length + most - 1) // most)
+    least = max(1, ceil_div(length, most))
     common_periods = 2 if least <= 5 else 30
     return next(n for n in count(least) if gcd(n, common_periods * (period or 1)) == 1)
 
@@ -59,7 +58,7 @@ def views_of(setup: Setup, steps: Sequence[int], boards: Iterable[LiveCells]) ->
     """
     if view := world_view(setup):
         return [view] * len(steps)
-    bounds, points, most_live, whole = [], [], 0, _NOWHERE
+    bounds, points, most_live, whole = [], [], 0, NO_BOX
     for cells in boards:
         bounds.append(cells.bounds)
         whole, most_live = whole.joined(cells.bounds), max(most_live, cells.population)
@@ -105,7 +104,7 @@ def _following(bounds: list[Box]) -> list[Box]:
 def _widening(bounds: list[Box], widest: Box) -> list[Box]:
     """Each view is the widest, halved as often as leaves room around all that has lived so far."""
     boxes: list[Box] = []
-    seen = _NOWHERE
+    seen = NO_BOX
     for box in bounds:
         seen = seen.joined(box)
         if boxes and (boxes[-1] == widest or _holds(boxes[-1], seen)):

@@ -1,6 +1,5 @@
 """A solution as a GIF of discs that move between pegs."""
 
-import io
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -9,6 +8,7 @@ from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from pipeline.base import progress
 from pipeline.hanoi.solution import Placement, Step
+from pipeline.render.gifs import encode_gif
 from pipeline.render.palette import BLUE, GREEN, GREY, INK, ORANGE, PAPER, PURPLE, SKY, VERMILION
 
 MOST_MOVES = 1023  # Each has a frame at least, and all frames are in memory at once.
@@ -72,17 +72,7 @@ def animation(pegs: int, start: Placement, moves: Sequence[Step]) -> bytes:
     """Every move in turn. It rests at both ends before it loops."""
     frames, durations = map(list, zip(*_frames(pegs, start, moves), strict=True))
     durations[0] = durations[-1] = _AT_THE_ENDS
-    file = io.BytesIO()
-    frames[0].save(
-        file,
-        "GIF",
-        save_all=True,
-        append_images=frames[1:],
-        duration=durations,
-        loop=0,
-        optimize=False,
-    )
-    return file.getvalue()
+    return encode_gif(frames, durations)
 
 
 def _frames(

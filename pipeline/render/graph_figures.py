@@ -19,7 +19,6 @@ from pipeline.hanoi.states import placements, spell
 from pipeline.hanoi.variants import Variant
 from pipeline.render.layout import state_places
 from pipeline.render.palette import GREY, SERIES, VERMILION
-from pipeline.render.pdf import render_pdf
 from pipeline.render.style import WIDTH, canvas, render, styled
 
 MOST_STATES = 20_000
@@ -56,7 +55,7 @@ def single_picture(
     states = variant.pegs**n
     labels, least_width = choose_labels(states, labels), WIDTH if states < 1000 else 10
     figure = _graph(variant, n, labels, route, least_width=least_width, signposts=True)
-    return render_pdf(figure) if kind == "pdf" else render(figure, kind)
+    return render(figure, kind)
 
 
 @styled()
@@ -104,14 +103,26 @@ def _graph(
     ):
         _lines(axes, places[ends[chosen]], colour, thickness, size, bows[chosen], centre)
 
-    colours = to_rgba_array(SERIES)[states // pegs ** (n - 1)]
-    if labels == "none":
-        for part, colour in zip(np.split(places, pegs), SERIES, strict=False):
-            axes.plot(*part.T, "o", color=colour, markersize=min(7, 40 * gap), markeredgewidth=0)
     ringed = [route[0], route[-1]] if signposts and route else []
-    if labels == "none" and ringed:
+    if labels == "none":
+        _dots(axes, places, pegs, min(7, 40 * gap), ringed)
+    else:
+        _boxes(axes, places, pegs, texts, ringed)
+    return figure
+
+
+def _dots(axes: Axes, places: Floats, pegs: int, size: float, ringed: list[int]) -> None:
+    """A dot for each state, coloured by the peg of its largest disc."""
+    for part, colour in zip(np.split(places, pegs), SERIES, strict=False):
+        axes.plot(*part.T, "o", color=colour, markersize=size, markeredgewidth=0)
+    if ringed:
         x, y = places[ringed].T
         axes.scatter(x, y, 130, "none", edgecolors=VERMILION, linewidths=2, zorder=4)
+
+
+def _boxes(axes: Axes, places: Floats, pegs: int, texts: dict[int, str], ringed: list[int]) -> None:
+    """A label for each state, coloured likewise."""
+    colours = to_rgba_array(SERIES)[:pegs].repeat(len(places) // pegs, axis=0)
     for state, text in texts.items():
         x, y = places[state]
         edge = colours[state, :3]
@@ -119,7 +130,6 @@ def _graph(
         if state in ringed:
             box |= {"ec": VERMILION, "lw": 2.4}
         axes.text(x, y, text, size=_FONT, ha="center", va="center_baseline", bbox=box, zorder=4)
-    return figure
 
 
 def _labels(states: Ints, pegs: int, n: int, kind: str) -> dict[int, str]:

@@ -124,7 +124,7 @@ def _sequence(variant: Variant, to_peg: int | None, terms: dict[int, int]) -> Re
 
 def _is_refuted(guess: Recurrence, variant: Variant, to_peg: int, terms: dict[int, int]) -> bool:
     return any(
-        not guess.fits(dict(enumerate(series.values[: series.proven], 1)) | terms)
+        series.refutes(guess, terms)
         for series in all_series()
         if series.quantity == "length" and series.covers(variant, 1, to_peg)
     )

@@ -102,13 +102,16 @@ def add_beyond_towers(report: Document, diameters: pl.DataFrame, lengths: pl.Dat
         from_state=_placement("diameter_src"),
         to_state=_placement("diameter_dst"),
     )
-    first, sets = (
-        rows.row(0, named=True),
-        rows.unique(["variant", "pegs"], maintain_order=True, keep="first"),
-    )
+    _add_graphs_beyond(report, rows, both.select("variant", "pegs").n_unique())
+
+
+def _add_graphs_beyond(report: Document, rows: pl.DataFrame, compared: int) -> None:
+    """`compared` is the number of move sets that were looked at."""
+    first = rows.row(0, named=True)
+    sets = rows.unique(["variant", "pegs"], maintain_order=True, keep="first")
     finding = Finding(
         "Moving a tower is not always the hardest task.",
-        f"For {len(sets):,} of {counted(both.select('variant', 'pegs').n_unique(), 'move set')}, "
+        f"For {len(sets):,} of {counted(compared, 'move set')}, "
         f"the diameter exceeds every tower transfer. Under {first['variant']} with "
         f"{counted(first['n'], 'disc')} on {first['pegs']} pegs, no tower takes more than "
         f"{first['longest_transfer']:,} moves, but {first['from_state']} to {first['to_state']} "

@@ -35,9 +35,14 @@ _SETTINGS = {
     "legend.fontsize": 10,
     "lines.linewidth": 1.6,
     "savefig.dpi": 150,
+    "pdf.fonttype": 42,  # TrueType. Publishers refuse matplotlib's default, Type 3.
     "svg.hashsalt": "pipeline",
 }
-_STAMPS = {"svg": ("Date", "Creator", "Format", "Type"), "png": ("Software",)}
+_STAMPS = {
+    "svg": ("Date", "Creator", "Format", "Type"),
+    "png": ("Software",),
+    "pdf": ("CreationDate", "Creator", "Producer"),
+}
 
 _settings_lock = threading.RLock()  # matplotlib has one set of settings for all threads.
 

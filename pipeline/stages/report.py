@@ -22,13 +22,14 @@ from pipeline.render.life_part import add_life, to_feature
 from pipeline.stages.analyze import analyze
 from pipeline.stages.hanoi import analyze as analyze_hanoi
 from pipeline.stages.life import analyze as analyze_life
-from pipeline.stages.report_data import hanoi_data, life_data, whole
+from pipeline.stages.report_data import hanoi_data, life_data
 from pipeline.store.folder import Store
+from pipeline.store.frames import whole
 from pipeline.store.kinds import TABLES
 from pipeline.store.kinds.graphs import HANOI_DISTANCES, HANOI_ECCENTRICITIES, HANOI_TRANSFERS
 from pipeline.store.kinds.run_tables import LIFE_OBJECTS, LIFE_RUNS, LIFE_STEPS, LIFE_SUMMARY
 from pipeline.store.kinds.searches import HANOI_LAYERS, HANOI_SEARCHES
-from pipeline.store.kinds.spaces import LIFE_SPACES
+from pipeline.store.kinds.spaces import LIFE_ATTRACTORS, LIFE_DEPTHS, LIFE_SPACES
 from pipeline.store.ownership import refuse_if_owned
 from pipeline.store.views import Snapshot
 
@@ -39,6 +40,8 @@ _MOST_CSV_ROWS = {
     HANOI_ECCENTRICITIES: 10_000,
     LIFE_STEPS: 100_000,
     LIFE_OBJECTS: 100_000,
+    LIFE_ATTRACTORS: 100_000,
+    LIFE_DEPTHS: 100_000,
 }
 
 

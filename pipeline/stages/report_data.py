@@ -38,16 +38,12 @@ _MOST_BARS = 1100
 _MOST_CLOSING_CELLS = 1 << 22  # In a last board that is stored as rows, to be drawn.
 
 
-def whole(snapshot: Snapshot, table: Table) -> pl.DataFrame:
-    return frames.load(table, frames.lazy(snapshot, table))
-
-
 def hanoi_data(snapshot: Snapshot) -> HanoiData:
     summaries = [distance_summary(snapshot, name) for name in snapshot.names(HANOI_ECCENTRICITIES)]
     for row in summaries:  # It outgrows 64 bits.
         row["wiener_index"] = None if row["wiener_index"] is None else str(row["wiener_index"])
     tables = (HANOI_METRICS, HANOI_TRANSFERS, HANOI_SEARCHES, HANOI_DIAMETERS)
-    metrics, transfers, searches, diameters = (whole(snapshot, table) for table in tables)
+    metrics, transfers, searches, diameters = (frames.whole(snapshot, table) for table in tables)
     return HanoiData(
         metrics,
         transfers,
@@ -88,7 +84,7 @@ def _farthest(snapshot: Snapshot, name: str) -> str | None:
 def life_data(snapshot: Snapshot, runs: pl.DataFrame, summary: pl.DataFrame) -> LifeData:
     """From the rows of `life_runs` and `life_summary`."""
     runs = runs.join(summary, on="run", maintain_order="left").with_columns(WORLD)
-    sources = whole(snapshot, LIFE_SOURCES).with_columns(SOUP)
+    sources = frames.whole(snapshot, LIFE_SOURCES).with_columns(SOUP)
     members = sources.join(runs.drop("source", "seed", "density"), on="run", maintain_order="left")
     soups = sources.unique("run", keep="first").select("run", "soup", "symmetry")
     runs = runs.join(soups, on="run", how="left", maintain_order="left")

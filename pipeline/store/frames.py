@@ -67,6 +67,11 @@ def lazy(snapshot: Snapshot, table: Table, names: Iterable[str] | None = None) -
     return pl.concat(scans) if scans else empty(table).lazy()
 
 
+def whole(snapshot: Snapshot, table: Table, names: Iterable[str] | None = None) -> pl.DataFrame:
+    """The same rows, loaded."""
+    return load(table, lazy(snapshot, table, names))
+
+
 def selected(rows: pl.LazyFrame, keep: Condition | None) -> pl.LazyFrame:
     if keep is None:
         return rows

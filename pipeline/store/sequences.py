@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from pipeline.base.errors import PipelineError
-from pipeline.hanoi.variants import Variant, from_name
+from pipeline.hanoi.variants import Variant, from_name, is_same_puzzle
 from pipeline.store.histograms import distance_summary
 from pipeline.store.kinds import TABLES, kind_of
 from pipeline.store.kinds.graphs import HANOI_DISTANCES, HANOI_ECCENTRICITIES, HANOI_METRICS
@@ -67,11 +67,8 @@ def _rows(view: View, question: Question) -> Iterator[Record]:
 
     @cache
     def is_alike(variant: str, from_peg: int | None = None, to_peg: int | None = None) -> bool:
-        renamings = from_name(variant, pegs).renamings_to(question.variant)
-        for stored, asked in ((from_peg, question.from_peg), (to_peg, question.to_peg)):
-            if stored and asked:
-                renamings = renamings[renamings[:, stored - 1] == asked - 1]
-        return len(renamings) > 0
+        ends = (from_peg, question.from_peg), (to_peg, question.to_peg)
+        return is_same_puzzle(from_name(variant, pegs), question.variant, *ends)
 
     def names(table: Table) -> Iterator[str]:
         for name in view.names(table):

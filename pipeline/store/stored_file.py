@@ -182,7 +182,8 @@ class StoredFile:
             found, declared = file.schema_arrow, self.table.as_of(version).schema
             if (found.names, found.types) != (declared.names, declared.types):
                 raise DamagedFile(self.path, f"its columns are not those of {self.table.name}")
-            for name, value in self._constants(self.name).items() if self.label.rows else ():
+            constants = self._constants(self.name) if self.label.rows else {}
+            for name, value in constants.items():
                 span = file.metadata.row_group(0).column(found.names.index(name)).statistics
                 if span is not None and span.min_raw not in (value, str(value).encode()):
                     raise DamagedFile(self.path, f"its {name} is not the one in its name")

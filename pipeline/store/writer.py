@@ -12,6 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from pipeline.base.arrays import stretch_starts
 from pipeline.base.progress import stop_if_cancelled
 from pipeline.store import columns, label, seal
 from pipeline.store.schema import Column, Rows, Table
@@ -197,8 +198,10 @@ def _checked(values: Any, column: Column) -> pa.Array:
 
 def _in_order_of_use(array: pa.DictionaryArray) -> pa.DictionaryArray:
     """The same texts over a dictionary that holds each once and nothing else."""
+    if len(array.dictionary) == 1:
+        return array
     indices = columns.to_numpy(array.indices)
-    starts = np.flatnonzero(np.diff(indices, prepend=-1))
+    starts = stretch_starts(indices)
     known = array.dictionary.to_pylist()
     texts = [known[index] for index in indices[starts].tolist()]
     code = {text: number for number, text in enumerate(dict.fromkeys(texts))}

@@ -1,4 +1,5 @@
 import inspect
+from pathlib import Path
 
 import pytest
 import typer
@@ -43,6 +44,14 @@ def test_long_work_tells_the_time_left_without_a_terminal(monkeypatch):
     with terminal.attended(), progress.task("sweeps", 10**6) as task:
         wait_for(lambda: task.advance() or lines)
     assert lines[0].startswith("note: sweeps: 0% done, about ") and lines[0].endswith(" left")
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_an_option_has_its_function_s_default_or_leaves_it_to_the_function(name):
+    parameters = inspect.signature(getattr(pipeline, name)).parameters
+    for each in COMMANDS[name].params:
+        if each.name in parameters and each.default is not None:
+            assert Path(str(each.default)) == Path(str(parameters[each.name].default)), each.name
 
 
 @pytest.mark.parametrize("name", COMMANDS)

@@ -96,7 +96,7 @@ def test_the_published_wiener_index_from_a_sweep_for_each_orbit(monkeypatch):
 
 
 def test_false_hints_threads_and_short_calls_change_nothing(monkeypatch):
-    monkeypatch.setattr(distances, "_ARCS_PER_CALL", 1)
+    monkeypatch.setattr(distances, "ARCS_PER_CALL", 1)
     graph = igraph.Graph.Lattice([13, 17], circular=False)
     half_turn, false = np.arange(221)[::-1], np.roll(np.arange(221), 1)
     for threads in (1, 5):

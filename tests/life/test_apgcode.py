@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
+from one_pattern import parse_pattern
 
 from pipeline import PipelineError
 from pipeline.life.bitmap import Bitmap
-from pipeline.life.formats import apgcode, parse_pattern
+from pipeline.life.formats import apgcode
 
 # As Catagolue names them.
 KNOWN = {

@@ -56,7 +56,6 @@ def test_both_forms_hold_the_same_cells_as_a_set(seed, monkeypatch):
         assert cells.bitmap() == bits
     assert bits.moved(dx, dy) == moved
     assert Quadtree.of(bits).moved(dx, dy) == Quadtree.of(moved)
-    assert bits.shift_to(moved) == ((dx, dy) if points else (0, 0))
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -75,12 +74,6 @@ def test_tiles_pictures_and_unions(seed):
     assert bits.cropped(box).points().tolist() == in_order(inside)
     assert Quadtree.of(bits).cropped(box) == bits.cropped(box)
     assert Bitmap.from_picture(bits.picture(box)).moved(box.left, box.top) == bits.cropped(box)
-
-
-def test_a_mirror_image_is_no_shift():
-    assert (
-        Bitmap.from_points([(0, 0), (1, 1)]).shift_to(Bitmap.from_points([(1, 0), (0, 1)])) is None
-    )
 
 
 def test_a_huge_tree_is_measured_moved_and_named_without_being_expanded():

@@ -7,6 +7,7 @@ from random import Random
 
 import numpy as np
 import pytest
+from one_pattern import read_pattern
 
 from pipeline.life.bitmap import Bitmap
 from pipeline.life.census import next_collision
@@ -15,7 +16,6 @@ from pipeline.life.census.ash import LONGEST_PERIOD
 from pipeline.life.census.fates import Board, census_if_settled, census_of_cycle
 from pipeline.life.census.growth import find_growth
 from pipeline.life.census.names import NAMES
-from pipeline.life.formats import read_pattern
 from pipeline.life.formats.apgcode import decode
 from pipeline.life.rules import LIFE, parse_rule
 from pipeline.life.runs import boards, run

@@ -4,10 +4,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from conftest import PATTERNS
+from one_pattern import parse_pattern
 from twins import as_set, plain_boards, random_setup
 
 import pipeline
-from pipeline.life.formats import parse_pattern
 from pipeline.life.runs import Ending, boards, run
 from pipeline.life.series import EVIDENCE, settled_step
 from pipeline.life.setup import Options, Setup, set_up

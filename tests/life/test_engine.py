@@ -7,13 +7,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 from conftest import PATTERNS, SMALL_GRID, saved
+from one_pattern import parse_pattern, read_pattern
 from twins import as_set, plain_boards, random_map, random_setup
 
 from pipeline.base.threads import limit_cores
 from pipeline.life.bitmap import Bitmap
 from pipeline.life.engines import logic, tiles
 from pipeline.life.engines.logic_kernels import ADDRESS, INTERPRETED
-from pipeline.life.formats import parse_pattern, read_pattern, rle
+from pipeline.life.formats import rle
 from pipeline.life.rules import parse_rule
 from pipeline.life.runs import boards, run
 from pipeline.life.setup import Options, Setup, set_up

@@ -7,19 +7,12 @@ from itertools import groupby
 import numpy as np
 import pytest
 from conftest import SMALL_GRID, saved
+from one_pattern import parse_pattern, read_pattern
 from twins import as_set, random_setup
 
 from pipeline import PipelineError
 from pipeline.life.bitmap import Bitmap
-from pipeline.life.formats import (
-    grid,
-    macrocell,
-    parse_pattern,
-    plaintext,
-    read_pattern,
-    rle,
-    run_lengths,
-)
+from pipeline.life.formats import grid, macrocell, plaintext, rle, run_lengths
 from pipeline.life.rules import parse_rule
 from pipeline.life.setup import Options, set_up
 from pipeline.life.soups import soup

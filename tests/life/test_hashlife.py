@@ -7,14 +7,15 @@ from itertools import count
 import numpy as np
 import pytest
 from conftest import PATTERNS
+from one_pattern import parse_pattern, read_pattern
 from twins import random_map, random_setup
 
+import pipeline
 from pipeline.base import progress
 from pipeline.base.errors import PipelineError
 from pipeline.life import jumps, pace
 from pipeline.life.counts import ALL, Counts
-from pipeline.life.engines import auto, hashlife, parse_engine
-from pipeline.life.formats import parse_pattern, read_pattern
+from pipeline.life.engines import auto, hashlife
 from pipeline.life.quadtree import Quadtree
 from pipeline.life.rules import parse_rule
 from pipeline.life.runs import Stored, boards, run
@@ -200,7 +201,7 @@ def test_a_jump_tells_no_time_left_while_it_gathers_speed(monkeypatch):
     assert totals == [None] * 8 + [1000, None]
 
 
-@pytest.mark.parametrize(("parse", "text"), [(parse_engine, "quick"), (Counts.parse, "every:0")])
-def test_bad_choices_are_refused(parse, text):
+@pytest.mark.parametrize(("name", "text"), [("engine", "quick"), ("counts", "every:0")])
+def test_bad_choices_are_refused(name, text):
     with pytest.raises(PipelineError, match=text):
-        parse(text)
+        pipeline.simulate(soup="4x4", **{name: text})

@@ -6,9 +6,10 @@ import subprocess
 
 import pytest
 from conftest import saved
+from one_pattern import parse_pattern, read_pattern
 
 from pipeline import PipelineError
-from pipeline.life.formats import parse_pattern, parse_patterns, read_pattern, rle, sections
+from pipeline.life.formats import parse_patterns, rle, sections
 from pipeline.life.pattern import Pattern
 from pipeline.life.setup import Options, set_up
 

@@ -7,12 +7,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 from conftest import PATTERNS, SMALL_GRID, assert_refused, saved
+from one_pattern import read_pattern
 from PIL import Image
 from twins import plain_boards, random_setup
 
 import pipeline
 from pipeline import PipelineError
-from pipeline.life.formats import parse_patterns, read_pattern, rle
+from pipeline.life.formats import parse_patterns, rle
 from pipeline.life.setup import Options, set_up
 from pipeline.stages.life import replay
 from pipeline.stages.life.boards import boards

@@ -5,12 +5,12 @@ from pathlib import Path
 import pyarrow.parquet as pq
 import pytest
 from conftest import PATTERNS, SMALL_GRID, assert_refused, contents, saved, spawn
+from one_pattern import read_pattern
 from twins import as_set
 
 import pipeline
 from pipeline.life import engines
 from pipeline.life.bitmap import Bitmap
-from pipeline.life.formats import read_pattern
 from pipeline.life.setup import Options, set_up
 from pipeline.stages.life import simulate_batch
 

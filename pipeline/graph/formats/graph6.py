@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from pipeline.base.arrays import ceil_div
 from pipeline.graph import labelled, objects
 from pipeline.graph.digraph import require_room
 from pipeline.graph.formats.file import GraphFile
@@ -82,4 +83,4 @@ def _bits(mark: str, nodes: int) -> int:
 
 def _has_right_length(mark: str, code: str) -> bool:
     nodes, used = _size(code)
-    return mark == _SPARSE or len(code) - used == (_bits(mark, nodes) + 5) // 6
+    return mark == _SPARSE or len(code) - used == ceil_div(_bits(mark, nodes), 6)

@@ -120,7 +120,7 @@ def group(points: Ints, table: Flags, ahead: int) -> tuple[Ints, Ints] | None:
     cells, spare = np.empty((room, 3), np.int64), np.empty((room, 3), np.int64)
     parents, numbers = np.empty(count, np.int64), np.empty(count, np.int64)
     step_kernels.label_apart(points, parents, cells)
-    for start, stop in spans(ahead, max(1, _WORK_PER_CALL // room)) if ahead else ():
+    for start, stop in spans(ahead, max(1, _WORK_PER_CALL // room)):
         progress.stop_if_cancelled()
         count = step_kernels.advance(cells, count, table, parents, spare, stop - start)
         if count == NO_ROOM:

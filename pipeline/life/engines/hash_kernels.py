@@ -98,10 +98,8 @@ def has_room(n: Nodes) -> bool:
 def short_part(n: Nodes, logic: Words, node: int, level: int, quadrant: int) -> int:
     """The node of the level below whose centre is a quadrant of this one's centre."""
     x, y = quadrant & 1, quadrant >> 1
-    nw, ne = (
-        _ninth_centre(n, logic, node, level, x, y),
-        _ninth_centre(n, logic, node, level, x + 1, y),
-    )
+    nw = _ninth_centre(n, logic, node, level, x, y)
+    ne = _ninth_centre(n, logic, node, level, x + 1, y)
     sw = _ninth_centre(n, logic, node, level, x, y + 1)
     return join(n, nw, ne, sw, _ninth_centre(n, logic, node, level, x + 1, y + 1))
 

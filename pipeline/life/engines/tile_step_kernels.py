@@ -84,22 +84,19 @@ def _step_tile(
         below = _band(words, here, (row + LANES) & 63)
         new = next_rows(above, middle, below, t.logic, conway) & columns & load(words, inside + row)
         changed = new ^ load(words, out + row)
-        changed_columns, changed_rows = (
-            changed_columns | changed,
-            changed_rows | nonzero(changed) << u64(row),
-        )
+        changed_columns = changed_columns | changed
+        changed_rows |= nonzero(changed) << u64(row)
         store(words, out + row, new)
-        counts, at = (
-            sum_of(popcounts(new) + (popcounts(new & ~middle[1]) << splat(32))),
-            u64(out + 64 + (row >> 3)),
-        )
+        born = new & ~middle[1]
+        counts = sum_of(popcounts(new) + (popcounts(born) << splat(32)))
+        at = u64(out + 64 + (row >> 3))
         gained, words[at] = gained + counts - signed(words[at]), counts
         above, middle = middle, below
     first, last = first ^ words[u64(out)], last ^ words[u64(out + 63)]
     directions = touched(first, union_of(changed_columns), last)
     want_neighbours(t, tile, directions)
     wake(t, tile, 1 - parity, changed_rows, directions, shared)
-    more_live = gained << 32 >> 32
+    more_live = gained << 32 >> 32  # The lower half, with its sign
     fields[u64(LIVE + parity)] += more_live
     return more_live, (gained - more_live) >> 32
 

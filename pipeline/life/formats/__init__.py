@@ -11,7 +11,6 @@ from dataclasses import dataclass, replace
 
 from pipeline.base.errors import PipelineError, fault
 from pipeline.base.progress import stop_if_cancelled
-from pipeline.base.text import PathLike, display_name, read_text
 from pipeline.life.formats.lines import Line
 from pipeline.life.formats.sections import contents_of
 from pipeline.life.pattern import Pattern
@@ -52,21 +51,6 @@ def parse_patterns(text: str, name: str = "pattern") -> Parsed:
         except PipelineError as error:
             parsed.patterns.append(error)
     return parsed
-
-
-def parse_pattern(text: str, name: str = "pattern") -> Pattern:
-    """Read a text that holds one pattern."""
-    first, *others = parse_patterns(text, name).patterns
-    if isinstance(first, PipelineError):
-        raise first
-    if others:
-        raise fault(name, None, f"holds {1 + len(others):,} patterns, and one is wanted")
-    return first
-
-
-def read_pattern(path: PathLike) -> Pattern:
-    """Read a file that holds one pattern."""
-    return parse_pattern(read_text(path, MOST_BYTES), display_name(path))
 
 
 def _with_caption(pattern: Pattern, caption: list[Line]) -> Pattern:

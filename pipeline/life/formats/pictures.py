@@ -20,9 +20,8 @@ _FIELD_END = re.compile(r"[,;|\t]")
 def find(lines: list[Line], name: str) -> list[tuple[ModuleType, list[Line]]]:
     """The format and the lines of each picture."""
     alphabet = _alphabet(lines)
-    if alphabet == _LETTERS:
-        return [(plaintext, each) for each in _pictures(lines, alphabet, name)]
-    return [(grid, each) for each in _pictures(lines, alphabet, name)]
+    module = plaintext if alphabet == _LETTERS else grid
+    return [(module, each) for each in _pictures(lines, alphabet, name)]
 
 
 def find_titled(lines: list[Line], name: str) -> list[tuple[ModuleType, list[Line]]]:
@@ -84,7 +83,7 @@ def _is_damaged_row(line: Line, row: Line, alphabet: str) -> bool:
         return True
     fields, row_fields = (_FIELD_END.split(each.text.strip()) for each in (line, row))
     cell_fields = sum(grid.cells_in(field) in set(alphabet) for field in fields)
-    if len(fields) == len(row_fields) > 1:  # Above the rows, that may be the names of columns.
+    if len(fields) > 1 and len(fields) == len(row_fields):  # Above the rows, it may name columns.
         return line.number > row.number or cell_fields > 0
     if cell_fields > 1 or (len(cells) == 1 and not cells.isdigit()):
         return True

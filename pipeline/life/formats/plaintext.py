@@ -60,10 +60,8 @@ def parse(passage: Passage) -> Pattern:
             expect_only("." + LIVE, line, name, "a .cells file has O and .")
             rows += [""] * empty + [line.text.lstrip()]
             empty = 0
-    cells, size = (
-        run_lengths.from_rows(rows, LIVE, name),
-        (max(map(len, rows), default=0), len(rows)),
-    )
+    cells = run_lengths.from_rows(rows, LIVE, name)
+    size = max(map(len, rows), default=0), len(rows)
     return Pattern(name, cells, rule, rule_line, size, stuck=stuck_in(comments))
 
 

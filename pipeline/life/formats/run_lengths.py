@@ -12,7 +12,7 @@ from pipeline.base.arrays import spans
 from pipeline.base.errors import fault, in_file
 from pipeline.base.limits import require_memory
 from pipeline.base.progress import stop_if_cancelled
-from pipeline.life.bitmap import EMPTY, WORD_BYTES, Bitmap
+from pipeline.life.bitmap import WORD_BYTES, Bitmap
 from pipeline.life.cells import require_room
 from pipeline.life.formats import run_length_kernels as kernels
 from pipeline.life.formats.lines import Passage
@@ -49,7 +49,7 @@ def decode(data: Passage, live: str, dead: str) -> Bitmap:
         held += used
     if cursor[2] != kernels.NO_COUNT:
         raise fault(data.name, data.place(len(data.text.rstrip()))[0], _BAD_COUNT)
-    return Bitmap.union(parts or [EMPTY])
+    return Bitmap.union(parts)
 
 
 def from_rows(rows: list[str], live: str, name: str) -> Bitmap:

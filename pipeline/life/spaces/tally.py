@@ -9,7 +9,7 @@ from bisect import bisect_left
 import numpy as np
 
 from pipeline.base import progress
-from pipeline.base.arrays import Ints
+from pipeline.base.arrays import Ints, stretch_starts
 from pipeline.life.spaces import kernels
 from pipeline.life.spaces.boards import boards_of
 from pipeline.life.spaces.space import Space
@@ -42,7 +42,7 @@ def tally_piece(space: Space, piece: range) -> tuple[int, Ints]:
     leaders, sizes = boards.leaders_in(piece)
     progress.stop_if_cancelled()
     reached, order = sort_boards(boards.leaders_of(boards.successors(leaders)))
-    firsts = np.flatnonzero(np.diff(reached, prepend=-1))
+    firsts = stretch_starts(reached)
     columns = reached[firsts], np.add.reduceat(sizes[order], firsts), leaders[order[firsts]]
     return len(leaders), np.stack(columns, axis=1)
 

@@ -110,11 +110,9 @@ def sequence(
     if bfile is not None:
         _write_bfile(local_path(bfile, "bfile"), terms)
     series, recurrence = _published_series(question), guess_recurrence(terms)
-    if recurrence and series:
-        proven = dict(enumerate(series.values[: series.proven], 1))
-        if not recurrence.fits(proven | terms):
-            notices.info(f"{recurrence} fits the stored terms, but not the rest of {series.source}")
-            recurrence = None
+    if recurrence and series and series.refutes(recurrence, terms):
+        notices.info(f"{recurrence} fits the stored terms, but not the rest of {series.source}")
+        recurrence = None
     return Sequenced(
         title=str(question),
         terms=list(terms.items()),

@@ -164,14 +164,16 @@ def _object_rows(objects: dict[str, Counter["Object"]]) -> Iterator[Rows]:
     )
     yield {
         "run": columns.repeated_text(list(objects), [len(each) for each in objects.values()]),
-        **dict(zip(found[0]._fields, zip(*found, strict=True), strict=True)),
+        **{name: [getattr(each, name) for each in found] for name in found[0]._fields},
         "count": np.array(counts),
     }
 
 
 def _findings(runs: list[Record], objects: dict[str, Counter["Object"]]) -> Findings:
     findings = Findings(Counter(run["fate"] for run in runs))
-    for run in runs if len(runs) <= MOST_DESCRIBED else ():
+    if len(runs) > MOST_DESCRIBED:
+        return findings
+    for run in runs:
         left = objects.get(run["run"], Counter()).items()
         rows = [each._asdict() | {"count": count} for each, count in left]
         findings.descriptions[run["run"]] = describe_run(run, rows)

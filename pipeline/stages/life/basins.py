@@ -94,7 +94,7 @@ def basins(
     plan = Plan("basins", SPACES.tables, asked, f"the graph of {largest.name}", way_out)
     executed = execute(plan, Settings(store, jobs, scheduler, force, dry_run))
     names, due = [space.name for space in spaces], [job.key.name for job in executed.due]
-    skipped = sorted(set(names) - set(due), key=names.index)
+    skipped = [job.key.name for job in asked if job.key.name not in due]
     if dry_run:
         seconds = sum(job.seconds_by_trial() for job in asked if job.spreads) / (jobs or cores())
         estimate = replace(executed.estimate, seconds=seconds or None)

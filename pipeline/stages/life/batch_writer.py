@@ -34,10 +34,8 @@ class BatchWriter:
 
     def __init__(self, staging: Path) -> None:
         self._staging = staging
-        self._steps_file, self._cells_file = (
-            Writer(staging, LIFE_STEPS),
-            Writer(staging, LIFE_CELLS),
-        )
+        self._steps_file = Writer(staging, LIFE_STEPS)
+        self._cells_file = Writer(staging, LIFE_CELLS)
         self._macrocells_file = Writer(staging, LIFE_MACROCELLS)
         self._runs: list[Record] = []
         self._sources: list[Record] = []

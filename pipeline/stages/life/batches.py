@@ -8,8 +8,8 @@ from itertools import groupby, pairwise
 import numpy as np
 import pyarrow as pa
 
-from pipeline.base.arrays import Ints
-from pipeline.life.bitmap import EMPTY, Bitmap
+from pipeline.base.arrays import Ints, stretch_starts
+from pipeline.life.bitmap import Bitmap
 from pipeline.life.cells import LiveCells
 from pipeline.life.formats import macrocell
 from pipeline.life.rules import Rule, parse_rule
@@ -63,7 +63,7 @@ def stored_boards(view: View, batch: str, run: str, steps: list[int]) -> Iterato
             if piece[1] == step:
                 parts.append(Bitmap.from_points(piece[2]))
             piece = None
-        yield macrocell.cells_from(texts[step]) if step in texts else _united(parts)
+        yield macrocell.cells_from(texts[step]) if step in texts else Bitmap.union(parts)
 
 
 def board_pieces(file: StoredFile, run: str | None = None) -> Iterator[tuple[str, int, Ints]]:
@@ -102,7 +102,7 @@ def counts_by_run(
         for piece in file.batches(["run", column], coded=["run"], first_key=run):
             names = piece["run"].dictionary.to_pylist()
             codes, values = columns.to_numpy(piece["run"].indices), columns.to_numpy(piece[column])
-            starts = np.flatnonzero(np.diff(codes, prepend=-1)).tolist()
+            starts = stretch_starts(codes).tolist()
             for start, stop in pairwise([*starts, len(codes)]):
                 yield names[codes[start]], values[start:stop]
 
@@ -123,7 +123,7 @@ def _boards_in(piece: pa.RecordBatch) -> Iterator[tuple[str, int, int, int]]:
     """The run and step of each board in some rows of `life_cells`, and its range of rows."""
     names = piece["run"].dictionary.to_pylist()
     codes, steps = columns.to_numpy(piece["run"].indices), columns.to_numpy(piece["step"])
-    starts = np.flatnonzero(np.diff(codes, prepend=-1) | np.diff(steps, prepend=-1))
+    starts = stretch_starts(codes, steps)
     runs = (names[code] for code in codes[starts].tolist())
     stops = [*starts[1:].tolist(), len(codes)]
     return zip(runs, steps[starts].tolist(), starts.tolist(), stops, strict=True)
@@ -131,10 +131,3 @@ def _boards_in(piece: pa.RecordBatch) -> Iterator[tuple[str, int, int, int]]:
 
 def _joined(parts: list[Ints]) -> Ints:
     return parts[0] if len(parts) == 1 else np.concatenate(parts)
-
-
-def _united(parts: list[Bitmap]) -> Bitmap:
-    if len(parts) < 2:
-        return parts[0] if parts else EMPTY
-    x, y = np.concatenate([part.places for part in parts]).T
-    return Bitmap.from_words(x, y, np.concatenate([part.words for part in parts]))

@@ -24,7 +24,7 @@ class Earlier:
         """What is of use to a run of so many steps."""
         row, steps_file = self._row, self._view.file(LIFE_STEPS, self._batch)
         step = self.nearest_board(steps)
-        if step == 0 < min(steps, row["steps"]):
+        if step == 0 and steps > 0 and row["steps"] > 0:
             notices.info(
                 f"{row['run']} keeps no later board, so it is stepped again from its start"
             )

@@ -8,6 +8,7 @@ from pipeline.base.arguments import checked, option
 from pipeline.base.errors import PipelineError
 from pipeline.base.ranges import Numbers
 from pipeline.life import frames, runs
+from pipeline.life.bitmap import NO_BOX
 from pipeline.life.pattern import Pattern
 from pipeline.life.setup import Options, set_up
 from pipeline.life.sources import Array, Source, list_sources, read_sources
@@ -51,7 +52,7 @@ def evolve(
     source = _as_array(board) if isinstance(board, list) else board
     pattern = _only_pattern(source)
     setup = set_up(pattern, options)
-    least = pattern.frame if setup.world == PLANE else frames.NO_BOX
+    least = pattern.frame if setup.world == PLANE else NO_BOX
     boards = runs.boards(setup, sorted(set(wanted)))
     stack = frames.stacked(boards, wanted, setup.world, box, least)
     result: Array = stack[0] if isinstance(steps, int) else stack

@@ -39,9 +39,8 @@ def of_history(row: Record, history: History) -> Milestones:
 
 def of_counts(row: Record, live: Ints) -> Milestones:
     """From a row of `life_runs`, and the live count at every step."""
-    return _milestones(
-        row, summarize(live, row["outcome"], row["cycle_start"], row["period"]), live
-    )
+    summary = summarize(live, row["outcome"], row["cycle_start"], row["period"])
+    return _milestones(row, summary, live)
 
 
 def stored_runs(view: View, batch: str) -> Iterator[StoredRun]:
@@ -50,9 +49,8 @@ def stored_runs(view: View, batch: str) -> Iterator[StoredRun]:
     steps_file, milestones_file = view.file(LIFE_STEPS, batch), view.file(LIFE_MILESTONES, batch)
     kept = {row.pop("run"): Milestones(**row) for row in milestones_file.records()}
     for run, live in counts_by_run(steps_file):
-        if not (row := rows.pop(run, None)) or len(live) != Counts(row["counts"]).rows(
-            row["steps"]
-        ):
+        row = rows.pop(run, None)
+        if not row or len(live) != Counts(row["counts"]).rows(row["steps"]):
             raise DamagedFile(steps_file.path, f"its steps of {run} are not those of life_runs")
         if row["counts"] != ALL.text and run not in kept:
             raise DamagedFile(milestones_file.path, f"it has no row of {run}")
