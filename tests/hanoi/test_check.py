@@ -57,6 +57,8 @@ def test_our_own_output_checks_out(cli, option):
         "Move disk 1 from rod A to rod B\nMove disk 2 from peg A to peg C.\nmove 1 from B to C\n",
         "step;from;to\n1;A;B\n2;A;C\n3;B;C\n;;\n",
         "to,from\nB,A\nC,A\nC,B",
+        "step,disc,to\n1,1,B\n2,2,C\n3,1,C\n",
+        "disc,to\n1,2\n2,3\n1,3\n",
         "disc,from_peg,to_peg\n1,1,2\n2,1,3\n1,2,3\n".encode("utf-16"),
         "1B 2C 1C",
         "1) A→B 2) A→C 3) B→C",
@@ -303,6 +305,20 @@ def test_the_first_illegal_move_is_explained(cli, second, reason):
     assert (found["first_illegal"]["move"], found["first_illegal"]["line"]) == (2, 3)
     assert reason in found["first_illegal"]["reason"]
     assert (found["solved"], found["remaining"], found["best_next"]) == (False, "6", [1, 2, 3])
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "step,disc,from,to\n1,1,A,\n2,2,A,\n3,1,B,\n",
+        "step,disc,from,to\n1,1,,B\n2,2,,C\n3,1,,C\n",
+        "step,disc,from\n1,1,A\n2,2,A\n3,1,B\n",
+        "step,from\n1,A\n2,A\n3,B\n",
+        "step,to\n1,B\n2,C\n3,C\n",
+    ],
+)
+def test_a_table_with_half_of_each_move_is_refused(cli, table):
+    assert_refused(cli("solve --n 2 --check", saved("half.csv", table)), "half.csv, line 2")
 
 
 def test_a_plan_must_name_the_disc_below():

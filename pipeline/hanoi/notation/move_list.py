@@ -68,7 +68,8 @@ def read_lines(text: str, context: Context) -> list[Line]:
             lines.append(Line(number, raw.strip(), step, reading))
     if not columns:
         lines = _without_counter(lines, context)
-    return _without_announcements(_by_template(_with_counts(_without_drawings(lines))))
+    lines = _with_counts(_without_drawings(lines))
+    return _without_announcements(lines if columns else _by_template(lines))
 
 
 def passages(lines: list[Line], with_asides: bool) -> list[Passage]:
@@ -118,8 +119,8 @@ class _Columns(NamedTuple):
     separator: str | None  # None for blanks.
     width: int
     disc: int | None
-    source: int
-    target: int
+    source: int | None
+    target: int | None
 
 
 def _cells(line: str, separator: str | None) -> list[str]:
@@ -134,27 +135,34 @@ def _header(line: str) -> _Columns | None:
     separator = next((mark for mark in "|\t;," if mark in line), None)
     cells = _cells(line, separator)
     roles = [role_of(cell) for cell in cells]
-    if roles.count("from") != 1 or roles.count("to") != 1:
-        return None
+    places = {role: place for place, role in enumerate(roles) if role}
+    pegs = [role for role in roles if role in ("from", "to")]
     others = [cell for cell, role in zip(cells, roles, strict=True) if not role]
-    if separator is None and not all(re.fullmatch(r"step|move|#|no\.?", cell) for cell in others):
-        return None  # `Move from left to right` is a move.
+    is_plain = all(re.fullmatch(r"step|move|#|no\.?", cell) for cell in others)
+    if sorted(pegs) == ["from", "to"]:
+        is_header = separator is not None or is_plain  # `Move from left to right` is a move.
+    else:
+        is_terse = separator is not None and " " not in "".join(cells)
+        is_header = len(pegs) == 1 and all(cells) and is_plain and is_terse
+    if not is_header:
+        return None
     disc = roles.index("disc") if "disc" in roles else None
-    return _Columns(separator, len(cells), disc, roles.index("from"), roles.index("to"))
+    return _Columns(separator, len(cells), disc, places.get("from"), places.get("to"))
 
 
 def _row(line: str, columns: _Columns) -> Reading | None:
     cells = _cells(line, columns.separator)
     is_markdown = columns.separator == "|" and line.lstrip().startswith("|")
-    needed = max(columns.source, columns.target, columns.disc or 0)
+    places = columns.disc, columns.source, columns.target
+    needed = max(place or 0 for place in places)
     if len(cells) <= needed or (len(cells) != columns.width and not is_markdown):
         return None
-    source, target = cells[columns.source], cells[columns.target]
-    if not re.search(r"\w", source + target):
+    disc, source, target = (None if place is None else cells[place] for place in places)
+    pegs = (source or "") + (target or "")
+    if not re.search(r"\w", pegs):
         return Reading(Kind.STATE if re.search(r"\w", line) else Kind.BLANK)
-    disc = None if columns.disc is None else cells[columns.disc]
-    move = from_cells(disc, source, target)
-    if move and (columns.separator or move.disc is not None or len(source + target) == 2):
+    move = from_cells(disc, source, target or "")
+    if move and (columns.separator or move.disc is not None or len(pegs) == 2):
         return Reading(Kind.MOVES, (move,))
     is_terse = all(" " not in cell for cell in cells)
     return Reading(Kind.BROKEN) if is_markdown or (columns.separator and is_terse) else None

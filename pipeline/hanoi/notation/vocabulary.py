@@ -52,10 +52,13 @@ def speaks_of_several_discs(line: str) -> bool:
     return bool(_SEVERAL.search(line))
 
 
-def from_cells(disc: str | None, source: str, target: str) -> Mention | None:
-    """A move from a table's cells or an object's values."""
-    a, b, number = peg_name(source), peg_name(target), re.search(r"\d{1,9}", disc or "")
-    return Mention(int(number[0]) if number else None, a, b) if a and b else None
+def from_cells(disc: str | None, source: str | None, target: str) -> Mention | None:
+    """A move from a table's cells or an object's values. An absent column is None."""
+    digits = re.search(r"\d{1,9}", disc or "")
+    number = int(digits[0]) if digits else None
+    old_peg, new_peg = peg_name(source or ""), peg_name(target)
+    names_a_disc = old_peg or (source is None and number is not None)
+    return Mention(number, old_peg, new_peg) if names_a_disc and new_peg else None
 
 
 def triple(first: str, second: str, third: str) -> Mention | None:
