@@ -1,7 +1,7 @@
 """Ten times the work should take at most ten times the time and the memory.
 
-Each size is written and then analysed, as whole commands. The first pair of each case starts at the
-study's size, where starting up dominates; the second shows the trend beyond that.
+Each size is written and then analysed, as whole commands. Even the smaller size takes several times
+as long as starting them does.
 """
 
 import random
@@ -42,14 +42,14 @@ def discs(folder: Path) -> Iterator[Row]:
     def words(n: int) -> tuple[object, ...]:
         return "generate", "--n", f"1..{n}"
 
-    yield from _rows("discs", folder, [10, 12, 14], words, lambda n: 3**n)
+    yield from _rows("discs", folder, [14, 16], words, lambda n: 3**n)
 
 
 def steps(folder: Path) -> Iterator[Row]:
     def words(count: int) -> tuple[object, ...]:
         return "simulate", PATTERNS / "acorn.lif", "--steps", count
 
-    yield from _rows("steps", folder, [6000, 60_000, 600_000], words)
+    yield from _rows("steps", folder, [10_000_000, 100_000_000], words)
 
 
 def files(folder: Path) -> Iterator[Row]:
@@ -61,14 +61,14 @@ def files(folder: Path) -> Iterator[Row]:
             (inputs / f"{number}.cells").write_text("".join(rows))
         return "simulate", inputs
 
-    yield from _rows("files", folder, [7, 70, 700, 7000], words)
+    yield from _rows("files", folder, [5000, 50_000], words)
 
 
 def soups(folder: Path) -> Iterator[Row]:
     def words(count: int) -> tuple[object, ...]:
         return "simulate", "--soup", "16x16", "--seeds", f"1..{count}"
 
-    yield from _rows("soups", folder, [1000, 10_000, 100_000], words)
+    yield from _rows("soups", folder, [10_000, 100_000], words)
 
 
 CASES = [discs, steps, files, soups]
