@@ -1,15 +1,20 @@
 """Exact diameters, with the graph loaded and all cores allowed on both sides.
 
-Our time includes the connectivity check, and making and checking the hints.
+Our time includes the connectivity check, and making and checking the hints. A whole command
+also starts and reads its files, which the peer beside it does not.
 """
 
+import json
 import random
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.harness import Row, Timed, agree, call
+from benchmarks.harness import Row, Timed, agree, call, median, pipeline
+from pipeline import read
 from pipeline.graph.components import components
 from pipeline.graph.digraph import Digraph
 from pipeline.graph.hints import Hints
@@ -19,91 +24,110 @@ from pipeline.hanoi.moves import legal_moves
 from pipeline.hanoi.variants import from_name
 
 
-def _ours(graph: Digraph, hints: Callable[[], Hints], repeats: int) -> Timed:
-    def diameter() -> int | None:  # A new object, so that nothing is remembered between repeats.
-        return metrics(Digraph(graph.offsets, graph.targets), hints=hints()).diameter
+class Case(NamedTuple):
+    name: str
+    graph: Digraph
+    hints: Callable[[], Hints]
+    command: Timed  # Its result is the diameter that it found.
 
-    return call(diameter, repeats)
+
+def _hanoi(name: str, pegs: int, n: int, folder: Path) -> Case:
+    runs = []
+    for turn in range(3):
+        data = "--data", folder / str(turn)
+        pipeline("generate", "--n", n, "--pegs", pegs, "--variant", name, *data)
+        runs.append(pipeline("analyze", *data))
+    run = median(runs)
+    diameter = read("hanoi_metrics", folder / "0")["diameter"].item()
+    variant = from_name(name, pegs)
+    edges = legal_moves(np.arange(pegs**n), variant, n)
+    return Case(
+        f"{name}, {pegs} pegs, n = {n}",
+        Digraph.from_arcs(pegs**n, edges.src, edges.dst),
+        partial(hints_for, variant, n),
+        run._replace(result=diameter),
+    )
 
 
-def _against_networkit(
-    case: str,
-    graph: Digraph,
-    speedup: float,
-    hints: Callable[[], Hints] = Hints,
-    quick: bool = False,
-) -> Row:
-    ours = _ours(graph, hints, repeats=5)
+def _largest_part(name: str, pairs: np.ndarray, folder: Path) -> Case:
+    file = folder / "edges.txt"
+    np.savetxt(file, pairs, "%d")
+    words = "measure", file, "--undirected", "--largest-component", "--json"
+    run = median([pipeline(*words) for _ in range(3)])
+    printed = json.loads(run.result.splitlines()[-1])
+    graph = Digraph.from_arcs(pairs.max() + 1, pairs[:, 0], pairs[:, 1]).undirected()
+    _, labels = components(graph, "weak")
+    largest = graph.induced(labels == np.bincount(labels).argmax())
+    return Case(name, largest, Hints, run._replace(result=printed["diameter"]))
+
+
+def _networkit(graph: Digraph, repeats: int) -> Timed:
     import networkit as nk
 
     theirs, once = nk.Graph(graph.nodes), graph.sources < graph.targets
     theirs.addEdges((graph.sources[once].astype(np.uint64), graph.targets[once].astype(np.uint64)))
     exact = nk.distance.DiameterAlgo.EXACT
-    peer = call(
-        lambda: nk.distance.Diameter(theirs, exact).run().getDiameter()[0], 5 if quick else 1
-    )
-    agree(ours.result, peer.result, case)
-    return Row(
-        f"diameter, {case}", ours.seconds, peer.seconds, "NetworKit", speedup, memory=ours.memory
-    )
+    return call(lambda: nk.distance.Diameter(theirs, exact).run().getDiameter()[0], repeats)
 
 
-def _hanoi(name: str, pegs: int, n: int) -> tuple[Digraph, Callable[[], Hints]]:
-    variant = from_name(name, pegs)
-    edges = legal_moves(np.arange(pegs**n), variant, n)
-    return Digraph.from_arcs(pegs**n, edges.src, edges.dst), lambda: hints_for(variant, n)
-
-
-def _largest_part(nodes: int, pairs: np.ndarray) -> Digraph:
-    graph = Digraph.from_arcs(nodes, pairs[:, 0], pairs[:, 1]).undirected()
-    _, labels = components(graph, "weak")
-    return graph.induced(labels == np.bincount(labels).argmax())
-
-
-def classic3(_: Path) -> Iterator[Row]:
-    graph, hints = _hanoi("classic", 3, 13)
-    yield _against_networkit("classic, 3 pegs, n = 13", graph, 20, hints)
-
-
-def classic4(_: Path) -> Iterator[Row]:
-    graph, hints = _hanoi("classic", 4, 9)
-    yield _against_networkit("classic, 4 pegs, n = 9", graph, 20, hints)
-
-
-def cyclic(_: Path) -> Iterator[Row]:
-    graph, hints = _hanoi("cyclic", 3, 10)
-    ours = _ours(graph, hints, repeats=5)
+def _igraph(graph: Digraph, repeats: int) -> Timed:
     import igraph
 
     theirs = igraph.Graph(np.stack([graph.sources, graph.targets], 1).tolist(), directed=True)
-    peer = call(lambda: theirs.diameter(directed=True, unconn=False))
-    agree(ours.result, peer.result, "cyclic")
-    yield Row(
-        "diameter, cyclic, n = 10", ours.seconds, peer.seconds, "igraph", 1000, memory=ours.memory
-    )
+    return call(lambda: theirs.diameter(directed=True, unconn=False), repeats)
 
 
-def grid(_: Path) -> Iterator[Row]:
+_PEERS = {"NetworKit": _networkit, "igraph": _igraph}
+
+
+def _rows(case: Case, peer_name: str, speedup: float, peer_repeats: int = 1) -> Iterator[Row]:
+    def diameter() -> int | None:  # A new object, so that nothing is remembered between repeats.
+        graph = Digraph(case.graph.offsets, case.graph.targets)
+        return metrics(graph, hints=case.hints()).diameter
+
+    ours = call(diameter, repeats=5)
+    peer = _PEERS[peer_name](case.graph, peer_repeats)
+    agree(ours.result, peer.result, case.name)
+    agree(case.command.result, peer.result, f"{case.name}, the command")
+    name = f"diameter, {case.name}"
+    yield Row(name, ours.seconds, peer.seconds, peer_name, speedup, memory=ours.memory)
+    yield Row(f"{name}, whole command", case.command.seconds, peer.seconds, peer_name)
+
+
+def classic3(folder: Path) -> Iterator[Row]:
+    yield from _rows(_hanoi("classic", 3, 13, folder), "NetworKit", 20)
+
+
+def classic4(folder: Path) -> Iterator[Row]:
+    yield from _rows(_hanoi("classic", 4, 9, folder), "NetworKit", 20)
+
+
+def cyclic(folder: Path) -> Iterator[Row]:
+    yield from _rows(_hanoi("cyclic", 3, 10, folder), "igraph", 1000)
+
+
+def grid(folder: Path) -> Iterator[Row]:
     ids = np.arange(708**2).reshape(708, 708)
     pairs = [np.stack([side[:-1].ravel(), side[1:].ravel()], 1) for side in (ids, ids.T)]
-    graph = _largest_part(ids.size, np.concatenate(pairs))
-    yield _against_networkit("708×708 grid", graph, 1, quick=True)
+    case = _largest_part("708×708 grid", np.concatenate(pairs), folder)
+    yield from _rows(case, "NetworKit", 1, peer_repeats=5)
 
 
-def geometric(_: Path) -> Iterator[Row]:
+def geometric(folder: Path) -> Iterator[Row]:
     from scipy.spatial import KDTree
 
     points = np.random.default_rng(1).random((200_000, 2))
-    graph = _largest_part(len(points), KDTree(points).query_pairs(0.004, output_type="ndarray"))
-    yield _against_networkit("random geometric graph", graph, 1, quick=True)
+    pairs = KDTree(points).query_pairs(0.004, output_type="ndarray")
+    case = _largest_part("random geometric graph", pairs, folder)
+    yield from _rows(case, "NetworKit", 1, peer_repeats=5)
 
 
-def preferential(_: Path) -> Iterator[Row]:
+def preferential(folder: Path) -> Iterator[Row]:
     import igraph
 
     random.seed(1)
-    graph = _largest_part(200_000, np.array(igraph.Graph.Barabasi(200_000, 5).get_edgelist()))
-    yield _against_networkit("preferential attachment", graph, 1)
+    pairs = np.array(igraph.Graph.Barabasi(200_000, 5).get_edgelist())
+    yield from _rows(_largest_part("preferential attachment", pairs, folder), "NetworKit", 1)
 
 
 CASES = [classic3, classic4, cyclic, grid, geometric, preferential]

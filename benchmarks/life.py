@@ -5,10 +5,11 @@ starts from a bitmap, and includes deciding how the run ends. The named files co
 """
 
 import json
-import math
+import tempfile
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from statistics import geometric_mean
 
 import pipeline as api
 from benchmarks.harness import PATTERNS, Row, agree, call, command, median, pipeline
@@ -46,19 +47,31 @@ def _live(setups: list[Setup], steps: int, engine: str = AUTO) -> list[list[int]
 
 def _against_bgolly(
     case: str, setups: list[Setup], steps: int, folder: Path, speedup: float, repeats: int = 1
-) -> Row:
+) -> tuple[Row, Row]:
+    """The stepping alone, and then the whole commands of both sides."""
     _load_kernels(setups[0])
     ours = call(partial(_live, setups, steps), repeats=3)
-    file, seconds = folder / "pattern.rle", 0.0
-    for setup, live in zip(setups, ours.result, strict=True):
+    files = Path(tempfile.mkdtemp(dir=folder))
+    loading = whole = 0.0
+    for number, (setup, live) in enumerate(zip(setups, ours.result, strict=True)):
+        file = files / f"{number}.rle"
         file.write_text(rle.write(setup.cells, setup.rule, setup.world, []))
-        loading, whole = (
+        no_steps, all_steps = (
             median([command("bgolly", "-m", last, "-i", 1, file) for _ in range(repeats)])
             for last in (0, steps)
         )
-        seconds += whole.seconds - loading.seconds
-        agree(live, _counts(whole.result), case)
-    return Row(f"Life, {case}", ours.seconds, seconds, "bgolly", speedup, memory=ours.memory)
+        loading += no_steps.seconds
+        whole += all_steps.seconds
+        agree(live, _counts(all_steps.result), case)
+    data = Path(tempfile.mkdtemp(dir=folder))
+    words = "simulate", files, "--steps", steps, "--data"
+    simulate = median([pipeline(*words, data / str(turn)) for turn in range(3)])
+    stored = api.read("life_steps", data=data / "0")["live"].sum()
+    agree(stored, sum(map(sum, ours.result)), f"{case}, the sum of the command's counts")
+    return (
+        Row(f"Life, {case}", ours.seconds, whole - loading, "bgolly", speedup, memory=ours.memory),
+        Row(f"Life, {case}, whole command", simulate.seconds, whole, "bgolly"),
+    )
 
 
 def _plane_cases() -> list[tuple[str, list[Setup], int]]:
@@ -76,25 +89,27 @@ def _plane_cases() -> list[tuple[str, list[Setup], int]]:
 
 def box(folder: Path) -> Iterator[Row]:
     setup = set_up(soup(4096, 4096, 1, 0.5), Options(topology="box"))
-    yield _against_bgolly("4096² box, 1,500 steps", [setup], 1500, folder, 80)
+    yield from _against_bgolly("4096² box, 1,500 steps", [setup], 1500, folder, 80)
 
 
 def plane(folder: Path) -> Iterator[Row]:
     targets, repeats = (1, 50, 1, 1), (3, 1, 3, 1)
-    rows = [
+    pairs = [
         _against_bgolly(*case, folder, target, times)
         for case, target, times in zip(_plane_cases(), targets, repeats, strict=True)
     ]
-    yield from rows
-    ours, peer = (math.prod(getattr(r, side) for r in rows) ** 0.25 for side in ("ours", "peer"))
-    yield Row("Life, geometric mean of those four", ours, peer, "bgolly", 10)
+    for pair in pairs:
+        yield from pair
+    ours = geometric_mean(stepping.ours for stepping, _ in pairs)
+    peer = geometric_mean(stepping.peer for stepping, _ in pairs)
+    yield Row("Life, geometric mean of those four, stepping alone", ours, peer, "bgolly", 10)
 
 
 def non_totalistic(folder: Path) -> Iterator[Row]:
     for topology in ("box", "plane"):
         setup = set_up(soup(1024, 1024, 1, 0.5), Options.parse(NON_TOTALISTIC, topology))
         case = f"{NON_TOTALISTIC}, 1024² soup, {topology}, 1,000 steps"
-        yield _against_bgolly(case, [setup], 1000, folder, 10)
+        yield from _against_bgolly(case, [setup], 1000, folder, 10)
 
 
 def auto(folder: Path) -> Iterator[Row]:
