@@ -23,15 +23,18 @@ def cases() -> list[str]:
 
 def line(row: Row) -> str:
     ratio, targets, met = "", [], True
-    if row.peer is not None and row.cost is not None:
-        ratio, met = f"{row.ours / row.peer:.2f}× the time", row.ours <= row.cost * row.peer
-        targets.append(f"≤ {row.cost:g}×")
-    elif row.peer is not None:
-        ratio, met = (
-            f"{row.peer / row.ours:,.1f}× as fast",
-            row.peer >= (row.speedup or 0) * row.ours,
-        )
-        targets += [f"≥ {row.speedup:,g}×"] if row.speedup else []
+    if row.peer is not None:
+        if row.cost is not None:
+            ratio = f"{row.ours / row.peer:.2f}× the time"
+            targets.append(f"≤ {row.cost:g}×")
+            met = row.ours <= row.cost * row.peer
+        elif row.ours > row.peer:
+            ratio = f"{row.ours / row.peer:.1f}× the time"
+        else:
+            ratio = f"{row.peer / row.ours:,.1f}× as fast"
+        if row.speedup:
+            targets.append(f"≥ {row.speedup:,g}× as fast")
+            met = row.peer >= row.speedup * row.ours
     if row.most_memory and row.memory:
         targets.append(f"≤ {row.most_memory / 1e9:.3g} GB")
         met &= row.memory <= row.most_memory

@@ -1,7 +1,7 @@
 """Ten times the work should take at most ten times the time and the memory.
 
-Each size is written and then analysed, as whole commands. Even the smaller size takes more than twice
-as long as starting them.
+Each size is written and then analysed, as whole commands. Even the smaller size takes more than
+twice as long as starting them.
 """
 
 import random
