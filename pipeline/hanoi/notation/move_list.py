@@ -135,7 +135,6 @@ def _header(line: str) -> _Columns | None:
     separator = next((mark for mark in "|\t;," if mark in line), None)
     cells = _cells(line, separator)
     roles = [role_of(cell) for cell in cells]
-    places = {role: place for place, role in enumerate(roles) if role}
     pegs = [role for role in roles if role in ("from", "to")]
     others = [cell for cell, role in zip(cells, roles, strict=True) if not role]
     is_plain = all(re.fullmatch(r"step|move|#|no\.?", cell) for cell in others)
@@ -146,8 +145,8 @@ def _header(line: str) -> _Columns | None:
         is_header = len(pegs) == 1 and all(cells) and is_plain and is_terse
     if not is_header:
         return None
-    disc = roles.index("disc") if "disc" in roles else None
-    return _Columns(separator, len(cells), disc, places.get("from"), places.get("to"))
+    places = (roles.index(role) if role in roles else None for role in ("disc", "from", "to"))
+    return _Columns(separator, len(cells), *places)
 
 
 def _row(line: str, columns: _Columns) -> Reading | None:

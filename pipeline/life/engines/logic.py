@@ -32,7 +32,7 @@ class Logic:
 
     def compile_if_much_used(self) -> None:
         """A sweep over many rules on small boards is quicker if none of them is compiled."""
-        if self._diagram and self.words[INTERPRETED] >= WORTH_COMPILING:
+        if self._diagram and not self._circuit and self.words[INTERPRETED] >= WORTH_COMPILING:
             with self._compiling:
                 self._circuit = self._circuit or Circuit(self._diagram)
                 self.words[ADDRESS] = self._circuit.address
