@@ -10,7 +10,7 @@ install = index=$(PIP_INDEX); \
 	"$(BIN)/uv" pip install --quiet --compile-bytecode --python "$(BIN)/python" $${index:+--default-index "$$index"} $(1) \
 	|| "$(BIN)/pip" install --quiet $(1)
 
-.PHONY: study test test-slow lint bench docs
+.PHONY: study test test-slow test-kernels lint bench docs
 
 # The default: set up, then bring the study's tables and report up to date.
 study: .venv/installed-dvc
@@ -22,6 +22,14 @@ test: .venv/installed-test
 # The tests that `make test` leaves out. Needs Chromium on the PATH.
 test-slow: .venv/installed-dvc .venv/installed-test .venv/installed-dev .venv/old-duckdb
 	$(PYTEST) -m 'slow or browser'
+
+# Kernels check no bounds, and are compiled for the processor at hand. Their tests run once with
+# checks, and once for a processor that has no vector extensions.
+KERNEL_TESTS := tests/graph/metrics $(addprefix tests/hanoi/,puzzles search solve) \
+	$(addprefix tests/life/,basins boards census engines formats runs)
+test-kernels: .venv/installed-test
+	NUMBA_BOUNDSCHECK=1 $(PYTEST) $(KERNEL_TESTS)
+	NUMBA_CPU_NAME=generic NUMBA_CPU_FEATURES= $(PYTEST) $(KERNEL_TESTS)
 
 lint: .venv/installed-test .venv/installed-dev
 	"$(BIN)/ruff" check .

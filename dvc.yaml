@@ -6,15 +6,7 @@ stages:
       - pipeline generate --data data/study --n ${survey.three_pegs.n} --variant all
       - pipeline generate --data data/study --n ${survey.four_pegs.n} --variant all --pegs 4
     deps:
-      - pipeline/__init__.py
-      - pipeline/base
-      - pipeline/cli
-      - pipeline/execution
-      - pipeline/hanoi
-      - pipeline/life
-      - pipeline/stages/__init__.py
-      - pipeline/stages/hanoi
-      - pipeline/store
+      - pipeline
     outs:
       - data/study/hanoi_states
       - data/study/hanoi_edges
@@ -25,16 +17,7 @@ stages:
       - pipeline search --data data/study --n ${search.four_pegs.n} --variant all --pegs 4
       - pipeline search --data data/study --n ${search.classic.n} --pegs 4 --count
     deps:
-      - pipeline/__init__.py
-      - pipeline/base
-      - pipeline/cli
-      - pipeline/execution
-      - pipeline/graph
-      - pipeline/hanoi
-      - pipeline/life
-      - pipeline/stages/__init__.py
-      - pipeline/stages/hanoi
-      - pipeline/store
+      - pipeline
     outs:
       - data/study/hanoi_searches
       - data/study/hanoi_layers
@@ -52,15 +35,7 @@ stages:
     deps:
       - ${life.lights.file}
       - data/patterns
-      - pipeline/__init__.py
-      - pipeline/base
-      - pipeline/cli
-      - pipeline/execution
-      - pipeline/hanoi
-      - pipeline/life
-      - pipeline/stages/__init__.py
-      - pipeline/stages/life
-      - pipeline/store
+      - pipeline
     outs:
       - data/study/life_runs
       - data/study/life_sources
@@ -72,16 +47,7 @@ stages:
   basins:
     cmd: pipeline basins --data data/study --size ${basins.n} --topology torus --topology box
     deps:
-      - pipeline/__init__.py
-      - pipeline/base
-      - pipeline/cli
-      - pipeline/execution
-      - pipeline/graph
-      - pipeline/hanoi
-      - pipeline/life
-      - pipeline/stages/__init__.py
-      - pipeline/stages/life
-      - pipeline/store
+      - pipeline
     outs:
       - data/study/life_spaces
       - data/study/life_attractors
@@ -95,18 +61,7 @@ stages:
     deps:
       - data/study/hanoi_states
       - data/study/hanoi_edges
-      - pipeline/__init__.py
-      - pipeline/base
-      - pipeline/cli
-      - pipeline/execution
-      - pipeline/graph
-      - pipeline/hanoi
-      - pipeline/life
-      - pipeline/stages/__init__.py
-      - pipeline/stages/analyze.py
-      - pipeline/stages/hanoi
-      - pipeline/stages/life
-      - pipeline/store
+      - pipeline
     outs:
       - data/study/hanoi_metrics
       - data/study/hanoi_transfers
@@ -122,18 +77,7 @@ stages:
       - data/study/life_cells
       - data/study/life_macrocells
       - data/study/life_milestones
-      - pipeline/__init__.py
-      - pipeline/base
-      - pipeline/cli
-      - pipeline/execution
-      - pipeline/graph
-      - pipeline/hanoi
-      - pipeline/life
-      - pipeline/stages/__init__.py
-      - pipeline/stages/analyze.py
-      - pipeline/stages/hanoi
-      - pipeline/stages/life
-      - pipeline/store
+      - pipeline
     outs:
       - data/study/life_summary
       - data/study/life_objects

@@ -7,7 +7,7 @@ survey:
   three_pegs: {n: 1..7}
   four_pegs: {n: 5}
 
-# The graphs whose distances are all counted, which takes a sweep from every state.
+# The graphs whose distances are all counted, which takes a search from every state.
 distances: {n: 1..6}
 
 search:

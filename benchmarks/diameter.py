@@ -15,13 +15,13 @@ import numpy as np
 
 from benchmarks.harness import Row, Timed, agree, call, median, pipeline
 from pipeline import read
-from pipeline.graph.components import components
-from pipeline.graph.digraph import Digraph
-from pipeline.graph.hints import Hints
-from pipeline.graph.metrics import metrics
-from pipeline.hanoi.hints import hints_for
-from pipeline.hanoi.moves import legal_moves
-from pipeline.hanoi.variants import from_name
+from pipeline.graph.metrics.components import components
+from pipeline.graph.metrics.digraph import Digraph
+from pipeline.graph.metrics.hints import Hints
+from pipeline.graph.metrics.summary import metrics
+from pipeline.hanoi.puzzles.hints import hints_for
+from pipeline.hanoi.puzzles.moves import legal_moves
+from pipeline.hanoi.puzzles.variants import from_name
 
 
 class Case(NamedTuple):

@@ -13,13 +13,13 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.harness import Row, Timed, agree, call, pipeline
-from pipeline.graph.digraph import Digraph
-from pipeline.graph.distances import all_distances
-from pipeline.graph.hints import Hints
-from pipeline.hanoi.moves import legal_moves
-from pipeline.hanoi.variants import from_name
-from pipeline.stages.hanoi.analyze import symmetry_hints
-from pipeline.store.kinds.graphs import GraphKey
+from pipeline.graph.metrics.digraph import Digraph
+from pipeline.graph.metrics.distances import all_distances
+from pipeline.graph.metrics.hints import Hints
+from pipeline.hanoi.puzzles.moves import legal_moves
+from pipeline.hanoi.puzzles.variants import from_name
+from pipeline.hanoi.stages.analyze import symmetry_hints
+from pipeline.hanoi.tables.graphs import GraphKey
 
 
 def _peers(graph: Digraph) -> dict[str, Callable[[], list[int]]]:

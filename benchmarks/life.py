@@ -13,12 +13,12 @@ from statistics import geometric_mean
 
 import pipeline as api
 from benchmarks.harness import PATTERNS, Row, agree, call, command, median, pipeline
+from pipeline.life.boards.setup import Options, Setup, set_up
+from pipeline.life.boards.soups import soup
 from pipeline.life.engines import AUTO, HASH, TILES
 from pipeline.life.engines.logic import logic_of
 from pipeline.life.formats import parse_patterns, rle
-from pipeline.life.runs import run
-from pipeline.life.setup import Options, Setup, set_up
-from pipeline.life.soups import soup
+from pipeline.life.runs.running import run
 
 GOLLY = Path("/usr/share/golly/Patterns")
 BREEDER = GOLLY / "Life/Breeders/breeder.lif"

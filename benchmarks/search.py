@@ -12,7 +12,7 @@ from importlib import import_module
 from pathlib import Path
 
 from benchmarks.harness import Row, agree, call, command, median, pipeline
-from pipeline.hanoi import frame_stewart
+from pipeline.hanoi.solve import frame_stewart
 
 _LOOPBACK = {
     "host": "127.0.0.1",
@@ -97,11 +97,11 @@ def workers(folder: Path, n: int = 17) -> Iterator[Row]:
 
 
 def _warm_up() -> None:
-    from pipeline.hanoi.search import Search
-    from pipeline.hanoi.variants import from_name
+    from pipeline.hanoi.puzzles.variants import from_name
+    from pipeline.hanoi.search.from_tower import Search
 
     import_module("pipeline.execution.cluster")
-    import_module("pipeline.stages.hanoi.search")
+    import_module("pipeline.hanoi.stages.search")
     list(Search(from_name("classic", 4), 13, 1).layers())
 
 
@@ -157,7 +157,7 @@ def counts(folder: Path) -> Iterator[Row]:
 def published(folder: Path) -> Iterator[Row]:
     """Every published value whose graph has up to 4^13 states, but for sums over all pairs."""
     import pipeline as api
-    from pipeline.hanoi.published import all_series
+    from pipeline.hanoi.puzzles.published import all_series
 
     def ours(series, n: int) -> int:
         puzzle = {"pegs": series.variant.pegs, "variant": series.variant.name, "data": folder}

@@ -38,7 +38,7 @@ def _lifelib_census(tree: Any, seed: int) -> Counter[str] | None:
     """The apgcodes of a soup's connected pieces of ash; None if it does not settle."""
     import numpy as np
 
-    from pipeline.life.soups import soup
+    from pipeline.life.boards.soups import soup
 
     points = soup(16, 16, seed, 0.5).cells.points()
     ash = tree.pattern("")
@@ -59,9 +59,9 @@ def _lifelib_census(tree: Any, seed: int) -> Counter[str] | None:
 
 @cache
 def _objects_in(code: str) -> Counter[str]:
+    from pipeline.life.boards.rules import LIFE
     from pipeline.life.census.fates import census_if_settled
     from pipeline.life.formats.apgcode import decode
-    from pipeline.life.rules import LIFE
 
     census = census_if_settled(decode(code).points(), LIFE, _STRIDE)
     assert census and census.objects, code

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from pipeline.store.kinds import TABLES
+from pipeline.registry import TABLES
 
 page = Path(__file__).with_name("tables.md")
 head, mark, _ = page.read_text().partition("`make docs` rewrites what follows. -->\n")

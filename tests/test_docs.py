@@ -13,7 +13,7 @@ import pytest
 from conftest import PATTERNS, ROOT, saved
 
 from pipeline.cli import app
-from pipeline.store.kinds import TABLES
+from pipeline.registry import TABLES
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 COMMANDS = [command.callback.__name__ for command in app.registered_commands]

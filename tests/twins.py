@@ -7,11 +7,11 @@ from itertools import permutations, product
 import igraph
 import numpy as np
 
-from pipeline.hanoi.variants import Variant
-from pipeline.life.bitmap import Bitmap
-from pipeline.life.rules import parse_rule
-from pipeline.life.setup import Setup
-from pipeline.life.worlds import parse_world
+from pipeline.hanoi.puzzles.variants import Variant
+from pipeline.life.boards.bitmap import Bitmap
+from pipeline.life.boards.rules import parse_rule
+from pipeline.life.boards.setup import Setup
+from pipeline.life.boards.worlds import parse_world
 
 # Hanoi
 

@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextvars import ContextVar
 from functools import wraps
+from itertools import islice
 from numbers import Integral, Real
 from types import NoneType, UnionType
 from typing import Any, ParamSpec, TypeVar, Union, get_args, get_origin
@@ -81,7 +82,9 @@ def _conform(value: Any, annotation: Any, name: str) -> Any:
         if isinstance(value, Integral if origin is int else Real) and not isinstance(value, bool):
             return int(value) if isinstance(value, Integral) else float(value)
     elif origin is tuple:
-        if _is_collection(value) and len(items := tuple(value)) == len(inner):
+        if _is_collection(value) and len(items := tuple(islice(value, len(inner) + 1))) == len(
+            inner
+        ):
             return tuple(_conform(*pair, name) for pair in zip(items, inner, strict=True))
     elif origin is Iterable:
         if _is_collection(value):

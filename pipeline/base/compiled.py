@@ -71,7 +71,9 @@ def _disk_cache(function: Callable[..., Any]) -> Any:
 
 def _cache_path(function: Callable[..., Any], signature: Any, codegen: Any) -> Path:
     sources = source_digest(Path(inspect.getfile(function)))
-    key = repr((sources, signature, codegen.magic_tuple(), numba.__version__, sys.version))
+    checks_bounds = os.environ.get("NUMBA_BOUNDSCHECK")
+    compiler = codegen.magic_tuple(), checks_bounds, numba.__version__, sys.version
+    key = repr((sources, signature, compiler))
     names = ("NUMBA_CACHE_DIR", "XDG_CACHE_HOME", "LOCALAPPDATA")
     chosen = next(filter(None, map(os.environ.get, names)), None)
     folder = Path(chosen or Path.home() / ".cache") / "hanoi-life-pipeline"

@@ -1,4 +1,6 @@
-"""Each option's default, for the command line and the Python API alike. This imports nothing."""
+"""The version and each option's default, for the command line and the Python API alike."""
+
+VERSION = "0.2.0"
 
 DATA = "data/local"
 REPORT = "reports/local"

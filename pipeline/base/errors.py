@@ -26,3 +26,8 @@ def fault(name: str, line: int | None, message: str, column: int | None = None) 
 def excerpt(text: str, limit: int = 40) -> str:
     """Quote a user's text for a message, shortened and with control characters escaped."""
     return repr(text if len(text) <= limit else text[:limit] + "…")
+
+
+def reason_of(error: Exception) -> str:
+    """For a message about one item of many, which must not hold up the rest."""
+    return str(error) if isinstance(error, PipelineError) else f"{type(error).__name__}: {error}"

@@ -41,3 +41,12 @@ def local_path(given: PathLike, name: str) -> Path:
             f"{option(name)} takes a path on this machine, not a URL: {display_name(given)}"
         )
     return Path(given)
+
+
+def require_folder(given: PathLike, name: str) -> None:
+    """Refuse a path that is no folder, and at which none can be made."""
+    path = Path(given)
+    existing = next((each for each in (path, *path.parents) if os.path.lexists(each)), None)
+    if existing and not existing.is_dir():
+        what = "a file" if existing.exists() else "a link that leads nowhere"
+        raise PipelineError(f"{display_name(existing)} is {what}; {option(name)} takes a folder")

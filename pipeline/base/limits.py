@@ -38,21 +38,21 @@ class Estimate:
         )
 
 
-def require_memory(size: int, what: str, way_out: str) -> None:
+def require_memory(size: int, what: str, advice: str) -> None:
     """Refuse `what` unless `size` more bytes are free. Allocation alone would not tell."""
     if size > _ALWAYS_FITS and size > (free := free_memory()):
         raise PipelineError(
-            f"{what} needs about {in_bytes(size)} of memory and {in_bytes(free)} is free; {way_out}"
+            f"{what} needs about {in_bytes(size)} of memory and {in_bytes(free)} is free; {advice}"
         )
 
 
-def require_disk(size: int, folder: Path, what: str, way_out: str) -> None:
+def require_disk(size: int, folder: Path, what: str, advice: str) -> None:
     """Refuse `what` unless `size` bytes fit on the disk of `folder`, which need not exist yet."""
     folder = folder.absolute()
     free = shutil.disk_usage(next(p for p in (folder, *folder.parents) if p.exists())).free
     if size > free:
         raise PipelineError(
-            f"{what} needs about {in_bytes(size)} of disk and {in_bytes(free)} is free; {way_out}"
+            f"{what} needs about {in_bytes(size)} of disk and {in_bytes(free)} is free; {advice}"
         )
 
 

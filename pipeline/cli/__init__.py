@@ -3,16 +3,12 @@
 Stages are imported inside the commands, so that `--help` loads none of the heavy libraries.
 """
 
-import gc
-import os
-import sys
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
 
 import pipeline
-from pipeline.base import process
 from pipeline.base.arguments import spelling
 from pipeline.base.errors import PipelineError
 from pipeline.cli import (
@@ -99,16 +95,3 @@ def run(arguments: list[str] | None = None) -> int:
     finally:
         spelling.reset(token)
     return 0
-
-
-def main() -> None:
-    process.tune()
-    terminal.prepare_streams()
-    code = run()
-    if code == 0:
-        gc.freeze()  # Otherwise Python would look for cycles among all objects before it ends.
-        sys.exit()
-    # Threads of a failed or interrupted command may be deep in a library call. All they can touch
-    # is staging, so there is no reason to wait for them.
-    terminal.flush_streams()
-    os._exit(code)

@@ -8,15 +8,7 @@ import pipeline
 from pipeline.base.text import counted, listed
 from pipeline.cli import output
 from pipeline.cli.distances import WithDistances, print_summaries
-from pipeline.cli.options import (
-    DEFAULT_DATA,
-    Data,
-    DryRun,
-    Jobs,
-    Json,
-    Radius,
-    Scheduler,
-)
+from pipeline.cli.options import DEFAULT_DATA, Data, DryRun, Jobs, Json, Radius, Scheduler, call
 
 
 def analyze(
@@ -38,18 +30,7 @@ def analyze(
 
     Example: pipeline analyze --only hanoi --radius
     """
-    result = pipeline.analyze(
-        only=only,
-        n=n,
-        radius=radius,
-        distances=distances,
-        diameter=not no_diameter,
-        census=not no_census,
-        data=data,
-        jobs=jobs,
-        scheduler=scheduler,
-        dry_run=dry_run,
-    )
+    result = call(pipeline.analyze, locals(), diameter=not no_diameter, census=not no_census)
     if json:
         output.as_json(result)
     elif dry_run:

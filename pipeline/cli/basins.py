@@ -7,7 +7,7 @@ from typer import Option
 import pipeline
 from pipeline.base import defaults
 from pipeline.cli import output
-from pipeline.cli.options import DEFAULT_DATA, Data, DryRun, Force, Jobs, Json, Scheduler
+from pipeline.cli.options import DEFAULT_DATA, Data, DryRun, Force, Jobs, Json, Scheduler, call
 
 _SPACE_COLUMNS = (
     *("space", "states", "gardens_of_eden", "attractors"),
@@ -50,19 +50,7 @@ def basins(
 
     Example: pipeline basins --size 4x4 --rule B3/S23 --rule HighLife
     """
-    result = pipeline.basins(
-        size,
-        topology=topology or defaults.SPACE_TOPOLOGY,
-        rule=rule or None,
-        stuck=stuck or (),
-        edges=edges,
-        board=board or (),
-        data=data,
-        jobs=jobs,
-        scheduler=scheduler,
-        force=force,
-        dry_run=dry_run,
-    )
+    result = call(pipeline.basins, locals())
     if json:
         output.as_json(result)
         return

@@ -8,7 +8,7 @@ from typer import Option
 from pipeline.cli import output
 
 if TYPE_CHECKING:
-    from pipeline.graph.distances import Distances
+    from pipeline.graph.metrics.distances import Distances
 
 WithDistances = Annotated[
     bool,

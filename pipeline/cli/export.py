@@ -8,14 +8,7 @@ from typer import Option
 import pipeline
 from pipeline.base import defaults
 from pipeline.cli import output
-from pipeline.cli.options import (
-    DEFAULT_DATA,
-    Data,
-    Json,
-    Moves,
-    Pegs,
-    Variant,
-)
+from pipeline.cli.options import DEFAULT_DATA, Data, Json, Moves, Pegs, Variant, call
 
 
 def export(
@@ -66,20 +59,7 @@ def export(
     is_printed = str(out) == "-"
     if is_printed and json:
         raise pipeline.PipelineError("--out - prints boards, so it does not go with --json")
-    path = pipeline.export(
-        out,
-        n=n,
-        pegs=pegs,
-        variant=variant,
-        moves=moves,
-        labels=labels,
-        solution=solution,
-        start=start,
-        goal=goal,
-        run=run,
-        step=step,
-        data=data,
-    )
+    path = call(pipeline.export, locals())
     if json:
         output.as_json({"out": path})
     elif not is_printed:

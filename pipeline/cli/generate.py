@@ -20,6 +20,7 @@ from pipeline.cli.options import (
     Moves,
     Pegs,
     Scheduler,
+    call,
 )
 
 
@@ -42,17 +43,7 @@ def generate(
 
     Example: pipeline generate --n 1..6 --pegs 4 --variant classic,star
     """
-    result = pipeline.generate(
-        n,
-        pegs=pegs,
-        variant=variant,
-        moves=moves,
-        data=data,
-        jobs=jobs,
-        scheduler=scheduler,
-        force=force,
-        dry_run=dry_run,
-    )
+    result = call(pipeline.generate, locals())
     if json:
         output.as_json(result)
     elif dry_run:

@@ -8,10 +8,7 @@ from typer import Argument, Option
 import pipeline
 from pipeline.cli import output, terminal
 from pipeline.cli.distances import WithDistances, print_histograms
-from pipeline.cli.options import (
-    Json,
-    Radius,
-)
+from pipeline.cli.options import Json, Radius, call
 
 
 def measure(
@@ -46,16 +43,7 @@ def measure(
 
     Example: pipeline measure edges.csv --undirected --largest-component
     """
-    result = pipeline.measure(
-        file,
-        undirected=undirected,
-        largest_component=largest_component,
-        radius=radius,
-        distances=distances,
-        columns=columns,
-        header=header,
-        format=format,
-    )
+    result = call(pipeline.measure, locals(), graph=file)
     values = dict(vars(result))
     del values["distances"], values["eccentricities"]
     if json:

@@ -1,13 +1,17 @@
 """Options that several commands share, and how options are read and spelled."""
 
+import inspect
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from typer import Option
 from typer.core import TyperCommand
 
 from pipeline.base import defaults
 from pipeline.base.errors import PipelineError
+
+R = TypeVar("R")
 
 DEFAULT_DATA = Path(defaults.DATA)
 VARIANT_LIST = "A list of classic, linear, cyclic, star; or all."
@@ -56,3 +60,12 @@ class Command(TyperCommand):
                 flags = " or ".join((*each.opts, *each.secondary_opts))
                 raise PipelineError(f"{flags} is given {given.count(each)} times; give it once")
         return super().parse_args(ctx, args)
+
+
+def call(function: Callable[..., R], given: Mapping[str, Any], **more: Any) -> R:
+    """Call a public function with those of a command's `locals()` that it has parameters for.
+
+    An option that is None was not given, and gets the function's own default.
+    """
+    names = inspect.signature(function).parameters
+    return function(**{k: v for k, v in given.items() if k in names and v is not None}, **more)

@@ -2,13 +2,17 @@
 
 import dataclasses
 import json
+import sys
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pipeline.base.limits import Estimate
 from pipeline.base.sizes import in_bytes, in_time
 from pipeline.base.text import printable
 from pipeline.cli.terminal import end_progress
+
+if TYPE_CHECKING:
+    import polars as pl
 
 NOTHING_STORED = (
     "Nothing is stored in {}. Try `pipeline generate --n 1..10` or `pipeline simulate FILE`."
@@ -38,6 +42,16 @@ def to_json(result: Any) -> str:
         return None if value == float("inf") else value
 
     return json.dumps(plain(result), default=str)
+
+
+def csv(first: "pl.DataFrame", rest: Iterable["pl.DataFrame"] = ()) -> None:
+    """As bytes, since CSV is UTF-8 whatever the locale."""
+    from pipeline.render.table_text import to_csv
+
+    end_progress()
+    sys.stdout.flush()
+    sys.stdout.buffer.write(to_csv(first))
+    sys.stdout.buffer.writelines(to_csv(piece, header=False) for piece in rest)
 
 
 def estimate(size: Estimate) -> None:

@@ -6,11 +6,7 @@ from typer import Argument, Option
 
 import pipeline
 from pipeline.cli import output
-from pipeline.cli.options import (
-    DEFAULT_DATA,
-    Data,
-    Json,
-)
+from pipeline.cli.options import DEFAULT_DATA, Data, Json
 
 
 def remove(

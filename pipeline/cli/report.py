@@ -8,11 +8,7 @@ from typer import Option
 import pipeline
 from pipeline.base import defaults
 from pipeline.cli import output, terminal
-from pipeline.cli.options import (
-    DEFAULT_DATA,
-    Data,
-    Json,
-)
+from pipeline.cli.options import DEFAULT_DATA, Data, Json
 
 _DEFAULT_OUT = Path(defaults.REPORT)
 

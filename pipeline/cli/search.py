@@ -19,6 +19,7 @@ from pipeline.cli.options import (
     Moves,
     Pegs,
     Scheduler,
+    call,
 )
 
 _SEARCH_COLUMNS = (
@@ -56,21 +57,7 @@ def search(
 
     Example: pipeline search --n 1..10 --pegs 4 --count
     """
-    result = pipeline.search(
-        n,
-        pegs=pegs,
-        variant=variant,
-        moves=moves,
-        from_peg=from_peg,
-        count=count,
-        diameter=diameter,
-        memory=memory,
-        data=data,
-        jobs=jobs,
-        scheduler=scheduler,
-        force=force,
-        dry_run=dry_run,
-    )
+    result = call(pipeline.search, locals())
     if json:
         output.as_json(result)
     elif dry_run:

@@ -8,7 +8,7 @@ from typer import Argument, Option
 import pipeline
 from pipeline.base import defaults
 from pipeline.cli import output
-from pipeline.cli.options import DEFAULT_DATA, Data, Json, Moves, Pegs, Variant
+from pipeline.cli.options import DEFAULT_DATA, Data, Json, Moves, Pegs, Variant, call
 
 
 def sequence(
@@ -41,16 +41,7 @@ def sequence(
 
     Example: pipeline sequence length --pegs 4 --from 1 --to 4
     """
-    result = pipeline.sequence(
-        quantity,
-        pegs=pegs,
-        variant=variant,
-        moves=moves,
-        from_peg=from_peg,
-        to_peg=to_peg,
-        bfile=bfile,
-        data=data,
-    )
+    result = call(pipeline.sequence, locals())
     if json:  # Terms are text, as many readers of JSON round large numbers.
         terms = [[n, str(value)] for n, value in result.terms]
         published = [vars(each) | {"value": str(each.value)} for each in result.published]

@@ -9,14 +9,9 @@ from typer import Argument, Option
 
 import pipeline
 from pipeline.base.sizes import in_bytes
-from pipeline.base.text import printable
 from pipeline.base.validation import refuse_any, refuse_together
 from pipeline.cli import output, terminal
-from pipeline.cli.options import (
-    DEFAULT_DATA,
-    Data,
-    Json,
-)
+from pipeline.cli.options import DEFAULT_DATA, Data, Json
 
 if TYPE_CHECKING:
     import polars as pl
@@ -57,9 +52,9 @@ def show(
     blank = next(pieces)
     terminal.end_progress()
     if csv:
-        _print_csv(blank, pieces)
+        output.csv(blank, pieces)
     elif latex:
-        from pipeline.render.latex import tabular
+        from pipeline.render.table_text import tabular
 
         sys.stdout.writelines(f"{line}\n" for line in tabular(blank, pieces))
     elif json:
@@ -85,17 +80,6 @@ def _print_contents(contents: Any, data: Path, json: bool) -> None:
             more = f", and {len(names) - _NAMES_SHOWN:,} more" if len(names) > _NAMES_SHOWN else ""
             output.say()
             output.say(f"{plural.capitalize()}: {', '.join(names[:_NAMES_SHOWN])}{more}")
-
-
-def _print_csv(blank: "pl.DataFrame", pieces: Iterator["pl.DataFrame"]) -> None:
-    from pipeline.render.csv_files import to_csv
-
-    sys.stdout.write(to_csv(blank))
-    for piece in pieces:
-        text = to_csv(piece, header=False)
-        sys.stdout.write(
-            "\n".join(map(printable, text.split("\n"))) if sys.stdout.isatty() else text
-        )
 
 
 def _print_json(table: str, pieces: Iterator["pl.DataFrame"]) -> None:

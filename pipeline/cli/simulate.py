@@ -9,19 +9,11 @@ import pipeline
 from pipeline.base import defaults
 from pipeline.base.text import counted
 from pipeline.cli import output, terminal
-from pipeline.cli.options import (
-    DEFAULT_DATA,
-    Data,
-    DryRun,
-    Force,
-    Jobs,
-    Json,
-    Scheduler,
-)
-from pipeline.life.descriptions import MOST_DESCRIBED, describe_run
+from pipeline.cli.options import DEFAULT_DATA, Data, DryRun, Force, Jobs, Json, Scheduler, call
+from pipeline.life.census.descriptions import MOST_DESCRIBED, describe_run
 
 if TYPE_CHECKING:
-    from pipeline.stages.life.simulate_batch import Run
+    from pipeline.life.stages.simulate_batch import Run
 
 _MOST_ERRORS = 100
 _MOST_UNSETTLED = 10
@@ -111,29 +103,7 @@ def simulate(
 
     Example: pipeline simulate data/patterns/lights.txt --stuck corners
     """
-    result = pipeline.simulate(
-        paths or (),
-        steps=steps,
-        stuck=stuck or (),
-        rule=rule,
-        rules=rules,
-        topology=topology,
-        size=size,
-        cells=cells,
-        counts=counts,
-        engine=engine,
-        until_settled=until_settled,
-        soup=soup,
-        seeds=seeds,
-        density=density,
-        symmetry=symmetry,
-        continue_=continue_,
-        data=data,
-        jobs=jobs,
-        scheduler=scheduler,
-        force=force,
-        dry_run=dry_run,
-    )
+    result = call(pipeline.simulate, locals())
     if json:
         output.as_json(result)
     elif dry_run:

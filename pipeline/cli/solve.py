@@ -14,15 +14,10 @@ from pipeline.base.errors import PipelineError
 from pipeline.base.text import counted
 from pipeline.base.validation import refuse_together
 from pipeline.cli import output, terminal, verdicts
-from pipeline.cli.options import (
-    Json,
-    Moves,
-    Pegs,
-    Variant,
-)
+from pipeline.cli.options import Json, Moves, Pegs, Variant
 
 if TYPE_CHECKING:
-    from pipeline.hanoi.solution import Solution, Step
+    from pipeline.hanoi.puzzles.solution import Solution, Step
 
 MOST_MOVES_PRINTED = 10_000_000
 

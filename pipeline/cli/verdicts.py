@@ -12,7 +12,7 @@ from pipeline.base.validation import refuse_any, refuse_together
 from pipeline.cli import output, terminal
 
 if TYPE_CHECKING:
-    from pipeline.hanoi.referee import Verdict
+    from pipeline.hanoi.grading.referee import Verdict
 
 Check = Annotated[
     list[Path] | None,
@@ -61,7 +61,7 @@ def check(
 ) -> None:
     """Judge the files. One file gets a verdict in full, and several get a row each."""
     refuse_together(csv=csv, json=json)
-    from pipeline.stages.hanoi import check as stage
+    from pipeline.hanoi.stages import check as stage
 
     options: dict[str, Any] = puzzle | {"peg_names": peg_names, "answer": answer}
     if len(paths) == 1 and not csv and not paths[0].is_dir():
@@ -82,11 +82,8 @@ def check(
 def _print_csv(rows: list[dict[str, Any]]) -> None:
     import polars as pl
 
-    from pipeline.render.csv_files import to_csv
-
     cells = [{k: None if v is None else output.cell(v) for k, v in row.items()} for row in rows]
-    terminal.end_progress()
-    print(to_csv(pl.DataFrame(cells, dict.fromkeys(rows[0], pl.String))), end="")
+    output.csv(pl.DataFrame(cells, dict.fromkeys(rows[0], pl.String)))
 
 
 def _print_verdict(verdict: "Verdict", json: bool) -> None:

@@ -5,11 +5,7 @@ from typer import Exit
 import pipeline
 from pipeline.base.text import counted
 from pipeline.cli import output
-from pipeline.cli.options import (
-    DEFAULT_DATA,
-    Data,
-    Json,
-)
+from pipeline.cli.options import DEFAULT_DATA, Data, Json
 
 
 def verify(data: Data = DEFAULT_DATA, json: Json = False) -> None:

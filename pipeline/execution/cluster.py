@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
+from importlib.util import find_spec
 from logging.handlers import BufferingHandler
 from pathlib import Path
 from threading import Event, Thread
@@ -16,9 +17,9 @@ from typing import Any, TypeVar
 
 import pyarrow
 
-import pipeline
 from pipeline.base import progress
 from pipeline.base.arguments import option
+from pipeline.base.defaults import VERSION
 from pipeline.base.errors import PipelineError
 from pipeline.base.limits import require_memory
 from pipeline.execution.workers import Workers, portable
@@ -116,6 +117,11 @@ class Cluster(Workers):
                     f"{peer} runs Python {theirs} and this command {_python()}; Dask needs the "
                     "same version everywhere"
                 )
+        # The scheduler unpickles every task, so it needs this package as the workers do.
+        if not self._ask(self._client.run_on_scheduler, find_spec, "pipeline"):
+            raise PipelineError(
+                f"the scheduler at {self._address} lacks hanoi-life-pipeline; install it there"
+            )
         faults = self._ask(self._client.run, _fault, self._staging, _versions(), on_error="return")
         for worker, fault in faults.items():
             if isinstance(fault, BaseException):
@@ -167,10 +173,7 @@ def _python() -> str:
 
 def _versions() -> str:
     """What decides whether a job can run, and the bytes that it writes."""
-    return (
-        f"hanoi-life-pipeline {pipeline.__version__} with pyarrow {pyarrow.__version__} "
-        f"on Python {_python()}"
-    )
+    return f"hanoi-life-pipeline {VERSION} with pyarrow {pyarrow.__version__} on Python {_python()}"
 
 
 def _fault(staging: Path, versions: str) -> str | None:

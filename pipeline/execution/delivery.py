@@ -13,23 +13,19 @@ from pathlib import Path
 from pipeline.base.progress import notices
 from pipeline.execution.jobs import Context, Job, Output
 from pipeline.execution.workers import Threads
-from pipeline.store import checkpoints
 from pipeline.store.commit import commit
 from pipeline.store.folder import Store
-from pipeline.store.kinds import KINDS, kind_of, table_named
-from pipeline.store.kinds.kind import Change
-from pipeline.store.schema import File
+from pipeline.store.kinds import Change
 from pipeline.store.stored_file import DamagedFile
 
 _SECONDS_BETWEEN_COMMITS = 0.25  # Thousands of tiny jobs share a few commits.
 
 
-def run_and_deliver(job: Job, root: Path, staging: Path) -> list[str]:
+def run_and_deliver(job: Job, store: Store, staging: Path) -> list[str]:
     """Run a job where a worker is. Gives the names of what it left for the command."""
     names = []
     with Threads() as threads:
-        checkpoint = checkpoints.folder_of(root, job.kind, job.key.name)
-        for output in job.run(Context(Store(root), staging, threads, checkpoint)):
+        for output in job.run(Context(store, staging, threads)):
             names.append(f"{time.time_ns():020}-{uuid.uuid4().hex}.output")
             scratch = staging / f"{names[-1]}.part"
             scratch.write_bytes(pickle.dumps(output))
@@ -76,45 +72,42 @@ class Publisher:
     def finish(self) -> None:
         self.publish()
         for output in self._waiting:
-            _tell_of_conflict(output.files[0].name)
+            _warn_of_conflict(output.files[0].name)
 
     def _is_current(self, output: Output) -> bool:
         for (table, name), stamp in output.inputs.items():
             try:
-                is_same = self._store.as_stored(table_named(table), name).stamp == stamp
+                is_same = self._store.as_stored(self._store.table_named(table), name).stamp == stamp
             except DamagedFile:
                 is_same = False
             if not is_same:
-                _tell_of_conflict(name)
+                _warn_of_conflict(name)
                 return False
         return True
 
     def _ready(self, outputs: list[Output]) -> list[Output]:
-        ready: list[Output] = []
-        coming = {file for output in outputs for file in _files(output)}
+        store, ready = self._store, list[Output]()
+        coming = {store.file_of(file) for output in outputs for file in output.files}
         for output in outputs:
-            needs = {need for t, name in _files(output) for need in kind_of(t).needs(name)}
-            is_ready = all(need in coming or self._store.exists(*need) for need in needs)
+            files = map(store.file_of, output.files)
+            needs = {need for table, name in files for need in store.kind_of(table).needs(name)}
+            is_ready = all(need in coming or store.exists(*need) for need in needs)
             (ready if is_ready else self._waiting).append(output)
         return ready
 
     def _change(self, outputs: list[Output]) -> Change:
         """A job that was retried may have delivered a file twice."""
-        files = {(file.table, file.name): file for output in outputs for file in output.files}
+        files = {self._store.file_of(file): file for output in outputs for file in output.files}
         change = Change()
-        for kind in KINDS:
-            if own := [file for file in files.values() if table_named(file.table) in kind.tables]:
+        for kind in self._store.kinds:
+            if own := [file for (table, _), file in files.items() if table in kind.tables]:
                 part = kind.reconcile(self._store, self._staging, own)
                 change.put.extend(part.put)
                 change.drop.extend(part.drop)
         return change
 
 
-def _files(output: Output) -> list[File]:
-    return [(table_named(file.table), file.name) for file in output.files]
-
-
-def _tell_of_conflict(name: str) -> None:
+def _warn_of_conflict(name: str) -> None:
     notices.warning(
         f"another command changed {name} meanwhile, so this result is not stored; run this "
         "command again"

@@ -1,10 +1,11 @@
 """The one way to run jobs: plan, refuse what cannot fit, run, and commit."""
 
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import Generic, TypeVar
 
 from pipeline.base import progress
 from pipeline.base.limits import Estimate, how_many_fit, require_disk, require_memory
@@ -17,6 +18,8 @@ from pipeline.store import checkpoints
 from pipeline.store.commit import refuse_if_not_ours, staging_area, tidy
 from pipeline.store.folder import Store
 from pipeline.store.schema import Table
+
+J = TypeVar("J", bound=Job)
 
 MOST_THREADS = 4096
 
@@ -46,24 +49,24 @@ class Stream:
 
 
 @dataclass(frozen=True)
-class Plan:
+class Plan(Generic[J]):
     label: str  # For the progress bar.
     tables: Sequence[Table]  # Those that the jobs write.
-    jobs: Sequence[Job] | Stream  # In the order in which they are to start.
-    what: str  # For a refusal: "`what` needs about 9 GB …; `way_out`".
-    way_out: str
+    jobs: Sequence[J] | Stream  # In the order in which they are to start.
+    what: str  # For a refusal: "`what` needs about 9 GB …; `advice`".
+    advice: str
     processes: int = 0  # Up to so many child processes take the place of threads.
 
 
 @dataclass(frozen=True)
-class Executed:
-    due: list[Job]  # Those that were run, or in a dry run would be. Empty for a stream.
+class Executed(Generic[J]):
+    due: list[J]  # Those that were run, or in a dry run would be. Empty for a stream.
     estimate: Estimate
 
 
 def execute(
-    plan: Plan, settings: Settings, on_published: Callable[[Output], None] = lambda _: None
-) -> Executed:
+    plan: Plan[J], settings: Settings, on_published: Callable[[Output], None] = lambda _: None
+) -> Executed[J]:
     """Run the jobs that are not done. The folder is locked only while their files move in."""
     store = settings.store
     store.prepare()
@@ -72,10 +75,10 @@ def execute(
     else:
         due = [job for job in plan.jobs if settings.force or not job.is_done(store)]
         estimate = Estimate.of_all(job.estimate() for job in due)
-        stream = Stream((job for job in due if not job.spreads), estimate, len(due))
-    require_disk(stream.estimate.disk_bytes, store.root, plan.what, plan.way_out)
+        stream = Stream((job for job in due if not _is_apart(job)), estimate, len(due))
+    require_disk(stream.estimate.disk_bytes, store.root, plan.what, plan.advice)
     if not settings.scheduler:  # On a cluster, memory is the workers' to check.
-        require_memory(stream.estimate.memory_bytes, plan.what, plan.way_out)
+        require_memory(stream.estimate.memory_bytes, plan.what, plan.advice)
     if not settings.dry_run:
         refuse_if_not_ours(store, plan.tables)
         with (
@@ -91,23 +94,35 @@ def execute(
                 task.advance(output.units)
 
             publisher = Publisher(store, staging, published)
-            if not due or not all(job.spreads for job in due):
-                _run_whole(stream, plan.processes, settings, staging, publisher)
+            if not due or not all(map(_is_apart, due)):
+                _run_on_workers(stream, plan.processes, settings, staging, publisher)
             for job in due:
-                if job.spreads:
-                    _run_spread(job, settings, staging, publisher)
-                else:  # An earlier command may have spread it, and left it unfinished.
-                    checkpoints.discard_unless_claimed(store.root, job.kind, job.key.name)
+                if job.coordinates:
+                    _coordinate(job, settings, staging, publisher)
+                    continue
+                if job.runs_alone:
+                    _run_on_workers(replace(stream, jobs=[job]), 0, settings, staging, publisher)
+                # An earlier command may have run it in pieces, and left it unfinished.
+                if (folder := _checkpoint_of(job, store)) and not checkpoints.is_claimed(folder):
+                    checkpoints.discard(folder)
             publisher.finish()
     return Executed(due, stream.estimate)
 
 
-def _run_whole(
+def _is_apart(job: Job) -> bool:
+    return job.runs_alone or job.coordinates
+
+
+def _checkpoint_of(job: Job, store: Store) -> Path | None:
+    return job.checkpoint and checkpoints.folder_of(store.root, *job.checkpoint)
+
+
+def _run_on_workers(
     stream: Stream, processes: int, settings: Settings, staging: Path, publisher: Publisher
 ) -> None:
     """Each job on one worker."""
-    memory, root = stream.estimate.memory_bytes, settings.store.root
-    calls = (partial(run_and_deliver, job, root, staging) for job in stream.jobs)
+    memory = stream.estimate.memory_bytes
+    calls = (partial(run_and_deliver, job, settings.store, staging) for job in stream.jobs)
     at_once = min(cores(), how_many_fit(memory))
     try:
         with _workers(settings, staging, at_once, processes) as workers:
@@ -121,17 +136,18 @@ def _run_whole(
     publisher.publish()
 
 
-def _run_spread(job: Job, settings: Settings, staging: Path, publisher: Publisher) -> None:
+def _coordinate(job: Job, settings: Settings, staging: Path, publisher: Publisher) -> None:
     """One job on all the workers."""
     store = settings.store
-    folder = checkpoints.folder_of(store.root, job.kind, job.key.name)
-    with checkpoints.claimed(folder):
+    folder = _checkpoint_of(job, store)
+    with checkpoints.claimed(folder) if folder else nullcontext():
         if settings.force or not job.is_done(store):  # The command that we waited for may have.
             with _workers(settings, staging, cores(), processes=0) as workers:
                 for output in job.run(Context(store, staging, workers, folder)):
                     publisher.add(output)
                     publisher.publish()
-        checkpoints.discard(folder)
+        if folder:
+            checkpoints.discard(folder)
 
 
 def _workers(settings: Settings, staging: Path, at_once: int, processes: int) -> Workers:

@@ -9,7 +9,7 @@ from typing import Any
 from pipeline.base.limits import Estimate
 from pipeline.execution.workers import Workers
 from pipeline.store.folder import Store
-from pipeline.store.kinds.kind import Key, Kind
+from pipeline.store.schema import File
 from pipeline.store.views import View
 from pipeline.store.writer import Staged
 
@@ -20,8 +20,8 @@ class Context:
 
     store: Store  # To take a snapshot of its inputs from.
     staging: Path  # Where it writes its files.
-    workers: Workers  # The command's own if the job `spreads`, and otherwise local threads.
-    checkpoint: Path  # A folder that a job that `spreads` may make, and finds again after a crash.
+    workers: Workers  # The command's own if the job `coordinates`, and otherwise local threads.
+    checkpoint: Path | None = None  # A folder that it may make, and finds again after a crash.
 
 
 @dataclass(frozen=True)
@@ -40,20 +40,23 @@ class Job(ABC):
     """Work on one stored thing. It must be picklable, since it may run on another machine."""
 
     @property
-    @abstractmethod
-    def kind(self) -> Kind[Any]: ...
-
-    @property
-    @abstractmethod
-    def key(self) -> Key: ...
-
-    @property
-    def spreads(self) -> bool:
-        """Whether it runs in the command's own process and hands pieces to the workers.
-
-        Only one command at a time runs such a job, and its checkpoint goes once it has finished.
-        """
+    def runs_alone(self) -> bool:
+        """Whether no other job of the command may run at the same time."""
         return False
+
+    @property
+    def coordinates(self) -> bool:
+        """Whether it runs in the command's own process, and hands pieces to the workers."""
+        return False
+
+    @property
+    def checkpoint(self) -> File | None:
+        """The file under whose name a coordinating job keeps its progress, if it does.
+
+        Only one command at a time works there. The checkpoint goes once the job has finished, even
+        if this time it did not coordinate.
+        """
+        return None
 
     @abstractmethod
     def estimate(self) -> Estimate: ...

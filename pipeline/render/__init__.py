@@ -1,1 +1,1 @@
-"""Figures and pages. They are made from frames and boards, and touch no table."""
+"""Charts, documents and the page. Nothing here knows a subject or reads a table."""

@@ -2,16 +2,41 @@
 
 import io
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import ClassVar, NamedTuple
 
 import polars as pl
 from PIL import Image
 
-from pipeline.render.terms import Term
+from pipeline.render.table_text import cell_texts
 
 MOST_FINDINGS = 8
 _LEAST_FINDINGS, _SLIGHT = 4, 30  # Slight findings are listed only to make up so many.
+
+
+class Term(NamedTuple):
+    """It is defined below the first passage that uses it."""
+
+    name: str
+    meaning: str
+    pattern: str = ""  # A regular expression for its uses; by default the name and its plural.
+
+    def is_in(self, text: str) -> bool:
+        pattern = self.pattern or f"{re.escape(self.name)}s?"
+        return re.search(rf"\b(?:{pattern})\b", text, re.IGNORECASE) is not None
+
+
+class Glossary:
+    """The terms that a reader, going from the top down, has not met yet."""
+
+    def __init__(self, terms: Iterable[Term]) -> None:
+        self._unmet = list(dict.fromkeys(terms))
+
+    def new_in(self, text: str) -> list[Term]:
+        met = [term for term in self._unmet if term.is_in(text)]
+        self._unmet = [term for term in self._unmet if term not in met]
+        return met
 
 
 @dataclass(frozen=True)
@@ -44,6 +69,11 @@ class Block:
     @property
     def figures(self) -> dict[str, bytes]:
         return {}
+
+
+class Widget(Block):
+    """A subject's own block. The folder `templates` beside its module shows it, with files that are
+    named by `kind`: `.html`, `.css` and `.js` for the page, and `.md` for the twin."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,7 +149,7 @@ class Gallery(Block):
 
 
 @dataclass(frozen=True)
-class Table(Block):
+class Sheet(Block):
     """All of `rows` goes into `tables/NAME.csv`. The page shows the first of them."""
 
     kind: ClassVar = "table"
@@ -128,6 +158,23 @@ class Table(Block):
     rows: pl.DataFrame
     columns: tuple[str, ...] = ()  # Those on the page; all if empty.
     keys: int = 1  # How many of them, from the left, name a row.
+    identifiers: tuple[str, ...] = ()  # Columns of numbers whose digits are not grouped.
+    decimals: tuple[str, ...] = ()  # Columns of text that spells numbers past 64 bits.
+
+    @property
+    def numbers(self) -> list[bool]:
+        """For each column on the page, whether it holds numbers."""
+        return [each.dtype.is_numeric() or each.name in self.decimals for each in self.shown]
+
+    def as_text(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """Some of the shown rows as the reader sees them."""
+        pairs = zip(rows, self.numbers, strict=True)
+        return pl.DataFrame(
+            [
+                cell_texts(each, is_number and each.name not in self.identifiers)
+                for each, is_number in pairs
+            ]
+        )
 
     @property
     def shown(self) -> pl.DataFrame:
@@ -136,47 +183,6 @@ class Table(Block):
     @property
     def words(self) -> str:
         return f"{self.caption} {', '.join(self.shown.columns).replace('_', ' ')}"
-
-
-@dataclass(frozen=True)
-class Explorer:
-    """A small Hanoi graph, which the page lets the reader walk through."""
-
-    title: str
-    rule: str
-    facts: dict[str, str]
-    drawing: dict[str, Any]  # For the page.
-    picture: Picture  # For the twin.
-
-
-@dataclass(frozen=True)
-class Explorers(Block):
-    kind: ClassVar = "explorers"
-    explorers: list[Explorer]
-
-    @property
-    def words(self) -> str:
-        return " ".join(" ".join([*each.facts, *each.facts.values()]) for each in self.explorers)
-
-    @property
-    def figures(self) -> dict[str, bytes]:
-        return {each.picture.file: each.picture.content for each in self.explorers}
-
-
-@dataclass(frozen=True)
-class Player(Block):
-    """A Life run. Paper and a page without scripts show `stills`, and the twin `animation`."""
-
-    kind: ClassVar = "player"
-    film: dict[str, Any]  # As `player.js` reads it.
-    caption: str
-    chart: Picture
-    stills: Picture
-    animation: Picture
-
-    @property
-    def figures(self) -> dict[str, bytes]:
-        return {each.file: each.content for each in (self.chart, self.stills, self.animation)}
 
 
 @dataclass
@@ -190,7 +196,7 @@ class Document:
 
     def add(self, *blocks: Block) -> None:
         self.blocks += blocks
-        self.downloads |= {block.name: block.rows for block in blocks if isinstance(block, Table)}
+        self.downloads |= {block.name: block.rows for block in blocks if isinstance(block, Sheet)}
 
     def findings(self) -> list[tuple[Finding, Heading]]:
         """The weightiest in the order of the page, each with the heading of its evidence."""

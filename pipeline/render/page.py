@@ -3,16 +3,13 @@
 import html
 import json
 import re
-from functools import cache
 
-from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined, select_autoescape
 
 from pipeline.base.text import counted, listed, printable
 from pipeline.render import palette
-from pipeline.render.csv_files import to_csv
-from pipeline.render.document import Document, Heading, Table
-from pipeline.render.table_text import as_text, is_number
-from pipeline.render.terms import Glossary
+from pipeline.render.document import Document, Glossary, Heading, Sheet, Widget
+from pipeline.render.table_text import to_csv
 
 PAGE_ROWS = 1000
 MARKDOWN_ROWS = 25
@@ -23,29 +20,32 @@ _FIXED_ANCHORS = ("findings", "contents", "data")
 
 def files(report: Document) -> dict[str, bytes]:
     """Every file of the report, with the two that link to the others last."""
-    made = {f"tables/{name}.csv": to_csv(rows).encode() for name, rows in report.downloads.items()}
+    made = {f"tables/{name}.csv": to_csv(rows) for name, rows in report.downloads.items()}
     for block in (*report.opening, *report.blocks):
         made |= {f"figures/{name}": content for name, content in block.figures.items()}
-        if isinstance(block, Table) and (script := _script_of(block)):
+        if isinstance(block, Sheet) and (script := _script_of(block)):
             made[script] = _all_rows(block)
+    widgets = {
+        block.kind: type(block).__module__.rpartition(".")[0]
+        for block in (*report.opening, *report.blocks)
+        if isinstance(block, Widget)
+    }
+    templates = _templates(list(widgets.values()))
+    values = {"report": report, "anchors": _anchors(report), "widgets": list(widgets)}
     for name in ("README.md", "index.html"):
-        made[name] = (
-            _templates()
-            .get_template(name)
-            .render(report=report, anchors=_anchors(report), glossary=Glossary(report.terms))
-            .encode()
-        )
+        text = templates.get_template(name).render(values, glossary=Glossary(report.terms))
+        made[name] = text.encode()
     return made
 
 
-def _script_of(table: Table) -> str | None:
+def _script_of(table: Sheet) -> str | None:
     """Where the page gets a long table's rows when it is to sort or filter them."""
     return f"tables/{table.name}.js" if PAGE_ROWS < len(table.rows) <= MOST_SORTED_ROWS else None
 
 
-def _all_rows(table: Table) -> bytes:
+def _all_rows(table: Sheet) -> bytes:
     """A script, because a page that is opened from a file may load no other kind of data."""
-    columns = [column.str.join("\t").item() for column in as_text(table.shown)]
+    columns = [column.str.join("\t").item() for column in table.as_text(table.shown)]
     return f"receiveColumns({json.dumps(table.name)}, {json.dumps(columns)});\n".encode()
 
 
@@ -63,10 +63,9 @@ def _anchors(report: Document) -> dict[Heading, str]:
     return anchors
 
 
-@cache
-def _templates() -> Environment:
+def _templates(packages: list[str]) -> Environment:
     templates = Environment(
-        loader=PackageLoader("pipeline.render"),
+        loader=ChoiceLoader([PackageLoader(each) for each in ("pipeline.render", *packages)]),
         autoescape=select_autoescape(["html"]),
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -75,9 +74,7 @@ def _templates() -> Environment:
     )
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     templates.filters |= {
-        "as_text": as_text,
         "counted": counted,
-        "is_number": is_number,
         "listed": listed,
         "md": _markdown,
         "printable": printable,

@@ -1,33 +1,52 @@
-"""The cells of a table as the reader sees them."""
+"""Tables as text: for the page, as CSV and as LaTeX. In each, users' text stays text."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 import polars as pl
+import polars.selectors as cs
 
 from pipeline.base.text import printable
 
 ABSENT = "–"
-_IDENTIFIERS = {"seed", "board", "state", "transient_start"}  # Their digits are not grouped.
-_DECIMAL_TEXT = {"optimal_solutions", "wiener_index", "ours", "published"}  # May outgrow 64 bits.
+
+_FORMULA = r"^(\s*[-=+@]|[\t\r])"
+_ESCAPES = str.maketrans(
+    {character: "\\" + character for character in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "`": r"\textasciigrave{}"}
+    # At the start of a row, these would be read as options of the `\\` before them.
+    | {"[": "{[}", "*": "{*}"}
+)
+_LIGATURES = re.compile(r"([-,'])(?=\1)")
+# Controls other than tab and line feed, and the marks that turn the direction of text.
+_CONTROL_CODES = (
+    *range(9),
+    *range(11, 32),
+    *range(127, 160),
+    *range(0x202A, 0x202F),
+    *range(0x2066, 0x206A),
+)
+_CONTROLS = {chr(code): printable(chr(code)) for code in _CONTROL_CODES}
 
 
-def is_number(column: pl.Series) -> bool:
-    return column.dtype.is_numeric() or column.name in _DECIMAL_TEXT
+def cell_texts(column: pl.Series, in_groups: bool) -> pl.Series:
+    """A column as the reader of the page sees it, perhaps with its digits in groups.
 
-
-def as_text(rows: pl.DataFrame) -> pl.DataFrame:
+    >>> cell_texts(pl.Series([-1023, None]), in_groups=True).to_list()
+    ['-1,023', '–']
     """
-    >>> as_text(pl.DataFrame({"seed": [2024], "peak": [-1023], "directed": [None]})).row(0)
-    ('2024', '-1,023', '–')
-    """
-    return pl.DataFrame([_texts(column).fill_null(ABSENT) for column in rows])
+    return _texts(column, in_groups).fill_null(ABSENT)
 
 
-def _texts(column: pl.Series) -> pl.Series:
+def _texts(column: pl.Series, in_groups: bool) -> pl.Series:
     texts = column.cast(pl.String)
     if column.dtype == pl.Boolean:
         return texts.replace({"true": "yes", "false": "no"})
     if column.dtype.is_float():
         return _respelled(column, {v: f"{v:,.10g}" for v in column.drop_nulls().unique()})
-    if is_number(column) and column.name not in _IDENTIFIERS:
+    if in_groups:
         grouped = texts.str.reverse().str.replace_all(r"(\d{3})\B", "${1},").str.reverse()
         return grouped.alias(column.name)
     unusual = texts.filter(texts.str.contains("[^ -~]")).unique()
@@ -39,3 +58,36 @@ def _respelled(column: pl.Series, spellings: dict[object, str]) -> pl.Series:
     if not spellings:
         return texts
     return column.replace_strict(spellings, default=texts, return_dtype=pl.String)
+
+
+def to_csv(frame: pl.DataFrame, header: bool = True) -> bytes:
+    """In UTF-8. Text that a spreadsheet would evaluate gets a `'` before it, characters that would
+    act on a terminal are spelled out, and a list reads `[3, 4, 0]`.
+    """
+    text = cs.string().str.replace(_FORMULA, "'${1}").str.replace_many(_CONTROLS)
+    items = cs.list().cast(pl.List(pl.String)).list.join(", ")
+    rows = frame.with_columns(text, ("[" + items + "]").name.keep())
+    return rows.write_csv(include_header=header).encode()
+
+
+def tabular(blank: pl.DataFrame, pieces: Iterable[pl.DataFrame]) -> Iterator[str]:
+    """The lines of a table with the columns of `blank`, and the rows of the pieces."""
+    sides = "".join("r" if kind.is_numeric() else "l" for kind in blank.dtypes)
+    yield from (rf"\begin{{tabular}}{{{sides}}}", r"\hline", _row(blank.columns), r"\hline")
+    for piece in pieces:
+        yield from map(_row, piece.iter_rows())
+    yield from (r"\hline", r"\end{tabular}")
+
+
+def _row(values: Iterable[Any]) -> str:
+    return " & ".join(map(_cell, values)) + r" \\"
+
+
+def _cell(value: Any) -> str:
+    if value is None:
+        return "--"
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, int | float):
+        return str(value).replace("-", "$-$")
+    return _LIGATURES.sub(r"\1{}", printable(str(value)).translate(_ESCAPES))

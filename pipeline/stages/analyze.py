@@ -6,15 +6,15 @@ from pipeline.base import defaults
 from pipeline.base.arguments import checked
 from pipeline.base.limits import Estimate
 from pipeline.base.notebook import Displayed
-from pipeline.base.ranges import Numbers
 from pipeline.base.text import PathLike
-from pipeline.base.validation import parse_choice
+from pipeline.base.validation import Numbers, parse_choice
 from pipeline.execution.execute import Plan, Settings, execute
 from pipeline.execution.jobs import Job
-from pipeline.hanoi.states import DISCS, parse_discs
-from pipeline.stages.hanoi import analyze as hanoi
-from pipeline.stages.life import analyze as life
-from pipeline.store.folder import Store
+from pipeline.hanoi.puzzles.states import DISCS, parse_discs
+from pipeline.hanoi.stages import analyze as hanoi
+from pipeline.life.stages import analyze as life
+from pipeline.life.tables.runs import ANALYZED
+from pipeline.registry import DataFolder
 from pipeline.store.schema import Record, Table
 
 
@@ -57,7 +57,7 @@ def analyze(
         n: Of the graphs, measure only those with these numbers of discs, as in `"1..7"`.
         radius: Compute each graph's radius too.
         diameter: Compute each graph's diameter.
-        distances: Count all distances in each graph too, which takes a sweep from every orbit of
+        distances: Count all distances in each graph too, which takes a search from every orbit of
             states.
         census: Find each run's fate, objects, heat and volatility.
         data: The folder of tables.
@@ -72,17 +72,15 @@ def analyze(
     if only is not None:
         only = parse_choice(only, "only", ("hanoi", "life"))
     sizes = DISCS if n is None else parse_discs(n)
-    store = Store(data)
+    store = DataFolder(data)
     store.prepare()
     tables: list[Table] = []
     planned: list[Job] = []
     if only != "life":
-        tables += hanoi.TABLES
-        planned += [
-            job for job in hanoi.jobs(store, diameter, radius, distances) if job.discs in sizes
-        ]
+        tables += hanoi.ANALYZED
+        planned += hanoi.jobs(store, diameter, radius, distances, sizes)
     if only != "hanoi":
-        tables += life.TABLES
+        tables += ANALYZED
         planned += life.jobs(store, census)
     runs = sum(job.runs for job in planned if isinstance(job, life.BatchAnalysis))
     plan = Plan(

@@ -7,12 +7,11 @@ from pipeline.base import defaults
 from pipeline.base.arguments import checked, option
 from pipeline.base.errors import PipelineError, excerpt
 from pipeline.base.files import local_path
-from pipeline.base.ranges import Numbers
 from pipeline.base.text import PathLike
-from pipeline.hanoi.variants import Moves, choose_one
-from pipeline.stages.hanoi.export import GRAPH_FILES, GRAPH_PICTURES, export_graph
-from pipeline.stages.life.export import RUN_FILES, export_run, print_run
-from pipeline.store.folder import Store
+from pipeline.base.validation import Numbers
+from pipeline.hanoi.puzzles.variants import Moves, choose_one
+from pipeline.hanoi.stages.export import GRAPH_FILES, GRAPH_PICTURES, export_graph
+from pipeline.life.stages.export import RUN_FILES, export_run, print_run
 from pipeline.store.ownership import refuse_if_owned
 
 
@@ -70,10 +69,10 @@ def export(
         )
     elif run is not None and (n, pegs, variant, moves) == (None, defaults.PEGS, None, None):
         if is_printed:
-            print_run(Store(data), run, step)
+            print_run(data, run, step)
         else:
             _require_kind(kind, RUN_FILES, "a run")
-            export_run(Store(data), run, step, kind, path)
+            export_run(data, run, step, kind, path)
     else:
         raise PipelineError(
             f"give {option('n')} (with {option('pegs')}, {option('variant')} or "

@@ -9,6 +9,7 @@ from pipeline.base.arguments import checked
 from pipeline.base.errors import PipelineError, excerpt
 from pipeline.base.notebook import Displayed
 from pipeline.base.text import PathLike
+from pipeline.registry import KINDS, TABLES, DataFolder
 from pipeline.store import checkpoints
 from pipeline.store.commit import (
     commit,
@@ -18,11 +19,10 @@ from pipeline.store.commit import (
     staging_area,
 )
 from pipeline.store.folder import Store
-from pipeline.store.kinds import KINDS, TABLES
-from pipeline.store.kinds.kind import Change, Kind, Selection
+from pipeline.store.kinds import Change, Kind, Selection
 from pipeline.store.schema import File
 
-_Found = Mapping[Kind[Any], Selection]
+_Found = Mapping[Kind, Selection]
 _PLURALS = [plural for kind in KINDS for plural in (kind.member_plural, kind.plural) if plural]
 
 # The names of what was deleted, or in a dry run would be: `graphs`, `searches`, `runs`, `batches`
@@ -51,12 +51,10 @@ def remove(glob: str, *, data: PathLike = defaults.DATA, dry_run: bool = False) 
     >>> pipeline.remove("cyclic-p3-n0[23]").graphs
     ['cyclic-p3-n02', 'cyclic-p3-n03']
     """
-    store = Store(data)
+    store = DataFolder(data)
     store.prepare()
     unfinished = [
-        checkpoints.folder_of(store.root, kind, name)
-        for kind, name in checkpoints.unfinished(store.root)
-        if kind.matches(name, glob)
+        folder for kind, folder in checkpoints.unfinished(store) if kind.matches(folder.name, glob)
     ]
     found = _select(store, glob, by_prefix=False)
     by_prefix = not unfinished and _is_nothing(found)

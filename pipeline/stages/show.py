@@ -11,10 +11,10 @@ from pipeline.base.notebook import Displayed
 from pipeline.base.progress import notices
 from pipeline.base.text import PathLike
 from pipeline.base.validation import refuse_any
+from pipeline.registry import KINDS, TABLES, DataFolder, table_named
 from pipeline.store import checkpoints
-from pipeline.store.commit import tell_of_strays
+from pipeline.store.commit import warn_of_strays
 from pipeline.store.folder import Store
-from pipeline.store.kinds import KINDS, TABLES, table_named
 from pipeline.store.schema import Record, Table
 from pipeline.store.stored_file import DamagedFile
 from pipeline.store.views import View
@@ -84,12 +84,12 @@ def show(
         pieces = stream(table, where, limit, columns, data, whole=True)
         return Shown(table, [row for piece in pieces for row in piece.to_dicts()])
     refuse_any(NEEDS_TABLE, where=where, limit=limit, columns=columns)
-    store = Store(data)
+    store = DataFolder(data)
     listed = store.listed(*TABLES)
     names = {plural: listed.names(kind.tables[0]) for plural, kind in _LISTED.items()}
     return Contents(
         tables=[_size(store, listed, each) for each in TABLES],
-        unfinished=[name for _, name in checkpoints.unfinished(store.root)],
+        unfinished=[folder.name for _, folder in checkpoints.unfinished(store)],
         **names,
     )
 
@@ -114,7 +114,7 @@ def stream(
     declared = table_named(table)
     keep = None if where is None else Condition.parse(declared, where)
     names = declared.schema.names if columns is None else _chosen(declared, columns)
-    every_row = frames.scan(table, data)
+    every_row = frames.lazy(DataFolder(data).snapshot(declared), declared)
     rows = frames.selected(every_row, keep)
     if frames.count(every_row) <= _MOST_ROWS_SORTED:
         rows = frames.load(declared, rows).lazy()
@@ -139,7 +139,7 @@ def _chosen(table: Table, columns: str | Iterable[str]) -> list[str]:
 
 def _size(store: Store, listed: View, table: Table) -> TableSize:
     """From the files' labels, so that nothing is checked or decoded."""
-    tell_of_strays(listed.strays(table))
+    warn_of_strays(listed.strays(table))
     files = rows = size = 0
     for name in listed.names(table):
         try:

@@ -13,8 +13,7 @@ from pipeline.base.errors import PipelineError
 from pipeline.base.notebook import Displayed
 from pipeline.base.text import PathLike, display_name
 from pipeline.base.threads import Pool
-from pipeline.store.folder import Store
-from pipeline.store.kinds import KINDS, TABLES, kind_of, written_with
+from pipeline.registry import KINDS, TABLES, DataFolder
 from pipeline.store.schema import File, Table
 from pipeline.store.stored_file import UNSEALED, DamagedFile, NewerFormat, StoredFile
 from pipeline.store.views import EMPTY, View
@@ -46,7 +45,7 @@ def verify(*, data: PathLike = defaults.DATA) -> Verified:
     >>> pipeline.verify().problems
     []
     """
-    store = Store(data)
+    store = DataFolder(data)
     if not store.root.is_dir():
         raise PipelineError(f"there is no data folder {display_name(data)}")
     is_default = Path(data) == Path(defaults.DATA)
@@ -92,7 +91,7 @@ def _fault(view: View, table: Table, name: str) -> str | None:
         file.check()
         if not file.is_sealed:
             return UNSEALED
-        due = 0 if name == EMPTY else kind_of(table).rows_due(table, name)
+        due = 0 if name == EMPTY else DataFolder.kind_of(table).rows_due(table, name)
         if due is not None and file.rows != due:
             return f"it has {file.rows:,} rows, and {due:,} are due"
         return None if _keys_ascend(file) else "its keys repeat or are out of order"
@@ -126,8 +125,8 @@ def _missing(view: View) -> Iterator[File]:
     counting = {table: set(view.names(table)) for table in TABLES}
     for table in TABLES:
         for name in sorted(counting[table]):
-            needed = [(part, name) for part in written_with(table)]
-            needed += kind_of(table).needs(name) if table.owner is None else []
+            needed = [(part, name) for part in table.written_with]
+            needed += DataFolder.kind_of(table).needs(name) if table.owner is None else []
             yield from (file for file in needed if file[1] not in counting[file[0]])
 
 
@@ -142,7 +141,7 @@ def _orphan(view: View, table: Table, name: str) -> Problem:
 def _remedy(view: View, table: Table, name: str, data_option: str) -> str:
     if name == EMPTY:
         return "delete it; it stands for no rows"
-    kind = kind_of(table)
+    kind = DataFolder.kind_of(table)
     try:
         command = kind.rebuild(view, table, name)
     except PipelineError:

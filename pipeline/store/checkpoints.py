@@ -4,26 +4,25 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock
 
-from pipeline.store.folder import holding, is_held
-from pipeline.store.kinds import KINDS
-from pipeline.store.kinds.kind import Kind
+from pipeline.store.folder import Store, holding, is_held
+from pipeline.store.kinds import Kind
+from pipeline.store.schema import Table
 
 
-def folder_of(root: Path, kind: Kind[Any], name: str) -> Path:
-    """It exists once the job has made it."""
-    return root / ".checkpoints" / kind.tables[0].name / name
+def folder_of(root: Path, table: Table, name: str) -> Path:
+    """Of the work that is to give this file. It exists once the job has made it."""
+    return root / ".checkpoints" / table.name / name
 
 
-def unfinished(root: Path) -> list[tuple[Kind[Any], str]]:
+def unfinished(store: Store) -> list[tuple[Kind, Path]]:
     return [
-        (kind, path.name)
-        for kind in KINDS
-        for path in sorted(folder_of(root, kind, "").glob("*/"))
-        if kind.pattern.fullmatch(path.name) and path.is_dir()
+        (kind, path)
+        for kind in store.kinds
+        for path in sorted(folder_of(store.root, kind.tables[0], "").glob("*/"))
+        if kind.tables[0].key_type.pattern.fullmatch(path.name) and path.is_dir()
     ]
 
 
@@ -43,11 +42,6 @@ def is_claimed(folder: Path) -> bool:
 def discard(folder: Path) -> None:
     with suppress(FileNotFoundError):
         shutil.rmtree(folder)
-
-
-def discard_unless_claimed(root: Path, kind: Kind[Any], name: str) -> None:
-    if (folder := folder_of(root, kind, name)).exists() and not is_claimed(folder):
-        discard(folder)
 
 
 def _lock_file(folder: Path) -> Path:

@@ -19,8 +19,7 @@ from pipeline.base.progress import notices
 from pipeline.base.text import counted, display_name
 from pipeline.store.folder import Store
 from pipeline.store.journal import Step
-from pipeline.store.kinds import FORMAT_VERSION, TABLES, family, kind_of, table_named
-from pipeline.store.kinds.kind import Change
+from pipeline.store.kinds import Change
 from pipeline.store.ownership import refuse_if_owned
 from pipeline.store.schema import File, Table
 from pipeline.store.stored_file import DamagedFile
@@ -60,7 +59,7 @@ def staging_area(store: Store) -> Iterator[Path]:
 
 def commit(store: Store, staging: Path, change: Change) -> None:
     """Carry out a change, whole or not at all. The caller holds the lock."""
-    coming = {(table_named(file.table), file.name) for file in change.put}
+    coming = set(map(store.file_of, change.put))
     named, replaced = _with_families(change.drop), _with_families(coming)
     going = {file for file in named | replaced if store.exists(*file)}
     foreign = {file for file in going & replaced if _is_foreign(store, file)}
@@ -68,7 +67,7 @@ def commit(store: Store, staging: Path, change: Change) -> None:
     going -= {
         (table, name)
         for table, name in coming - foreign
-        if family(table) == [table] and (table.owner, name) not in going
+        if not table.owned and (table.owner, name) not in going
     }
     _carry_out(store, staging, change.put, going, foreign)
 
@@ -81,18 +80,18 @@ def tidy(store: Store, staging: Path, tables: Sequence[Table]) -> None:
     """
     stale: set[File] = set()
     for table in tables:
-        tell_of_strays(store.strays(table))
-        root = kind_of(table).tables[0]
+        warn_of_strays(store.strays(table))
+        root = table.root
         if orphans := [name for name in store.orphans(table) if not store.exists(root, name)]:
             if table.derived and root not in tables:
                 stale |= {file for name in orphans for file in _with_families([(table, name)])}
             elif table.owner is root:
-                tell_of_orphans(store.root, table, len(orphans))
+                warn_of_orphans(store.root, table, len(orphans))
     stale = {file for file in stale if store.exists(*file)}
     _carry_out(store, staging, [], stale, stale)
 
 
-def tell_of_strays(paths: Sequence[Path]) -> None:
+def warn_of_strays(paths: Sequence[Path]) -> None:
     if paths:
         more = f" (and {len(paths) - 1:,} more)" if len(paths) > 1 else ""
         notices.warning(
@@ -101,7 +100,7 @@ def tell_of_strays(paths: Sequence[Path]) -> None:
         )
 
 
-def tell_of_orphans(root: Path, table: Table, count: int) -> None:
+def warn_of_orphans(root: Path, table: Table, count: int) -> None:
     if count and table.owner:
         notices.warning(
             f"{root / table.name} has {counted(count, 'file')} whose owner is gone from "
@@ -114,7 +113,7 @@ def delete_without_space(store: Store, files: Iterable[File]) -> None:
 
     If this is cut short, what is left has lost its owner: it is never read, and `verify` names it.
     """
-    for file in _in_order_of_going(_with_families(files)):
+    for file in _in_order_of_going(store, _with_families(files)):
         Path(store.path(*file)).unlink(missing_ok=True)
 
 
@@ -126,26 +125,27 @@ def _migrate(store: Store, staging: Path) -> None:
     """Rewrite every file of an earlier format, in one commit."""
     put: list[Staged] = []
     outdated: dict[Table, int] = {}
-    for table in (table for table in TABLES if table.version > table.since):
+    current = max(table.version for table in store.tables)
+    for table in (table for table in store.tables if table.version > table.since):
         for name in (*store.files(table), EMPTY):
             try:
                 if store.exists(table, name) and store.label(table, name).version < table.version:
                     put += _upgrade(store, staging, table, name) if name != EMPTY else []
                     outdated[table] = store.label(table, name).version
             except DamagedFile as error:
-                notices.warning(f"not upgraded to format {FORMAT_VERSION}: {error}")
+                notices.warning(f"not upgraded to format {current}: {error}")
     if outdated:
-        going = {(table_named(file.table), file.name) for file in put}
+        going = set(map(store.file_of, put))
         going = {file for file in going if store.exists(*file)}
         _carry_out(store, staging, put, going, set(), outdated)
-        notices.info(f"upgraded {store.root} to format {FORMAT_VERSION}")
+        notices.info(f"upgraded {store.root} to format {current}")
 
 
 def _upgrade(store: Store, staging: Path, table: Table, name: str) -> list[Staged]:
     """The file in today's format, and the files that are backfilled from it."""
     if not (old := store.as_stored(table, name)).is_whole:
         raise DamagedFile(old.path, "it is not as it was written")
-    lacking = [t for t in TABLES if t.owner is table and t.backfill and not store.exists(t, name)]
+    lacking = [t for t in table.owned if t.backfill and not store.exists(t, name)]
     staged = []
     for each in (table, *lacking):
         content, path = store.file(each, name).content(), staging / f"{each.name}-{name}.part"
@@ -177,16 +177,16 @@ def _carry_out(
     def relative(path: Path) -> str:
         return path.relative_to(store.root).as_posix()
 
-    emptied = [t for t in TABLES if all((t, name) in going for name in store.some_files(t))]
+    emptied = [t for t in store.tables if all((t, name) in going for name in store.some_files(t))]
     lacking = [table for table in emptied if not store.exists(table, EMPTY)]
     receiving = {file.table for file in put}
-    filled = [table for table in TABLES if table not in emptied or table.name in receiving]
+    filled = [table for table in store.tables if table not in emptied or table.name in receiving]
     blanks = [table.as_of(outdated.get(table, table.version)) for table in lacking]
     steps = [publish(write(staging, table, EMPTY, [])) for table in blanks]
-    removals = [take_away(*file) for file in _in_order_of_going(going)]
+    removals = [take_away(*file) for file in _in_order_of_going(store, going)]
     steps += removals
     steps += [publish(write(staging, table, EMPTY, [])) for table in outdated]
-    steps += map(publish, sorted(put, key=lambda file: _rank(table_named(file.table))))
+    steps += map(publish, sorted(put, key=lambda file: _rank(store, store.table_named(file.table))))
     steps += [
         take_away(table, EMPTY)
         for table in filled
@@ -200,7 +200,7 @@ def _carry_out(
 
 
 def _with_families(files: Iterable[File]) -> set[File]:
-    return {(kin, name) for table, name in files for kin in family(table)}
+    return {(kin, name) for table, name in files for kin in table.family}
 
 
 def _is_foreign(store: Store, file: File) -> bool:
@@ -210,12 +210,12 @@ def _is_foreign(store: Store, file: File) -> bool:
         return True
 
 
-def _in_order_of_going(files: Iterable[File]) -> list[File]:
-    return sorted(files, key=lambda file: (-_rank(file[0]), file[0].name, file[1]))
+def _in_order_of_going(store: Store, files: Iterable[File]) -> list[File]:
+    return sorted(files, key=lambda file: (-_rank(store, file[0]), file[0].name, file[1]))
 
 
-def _rank(table: Table) -> int:
+def _rank(store: Store, table: Table) -> int:
     """When a table's file is published: parts before their owner, derived rows after it."""
     if table.owner is None:
-        return 0 if kind_of(table).plural else -100  # What only serves others comes before them.
-    return _rank(table.owner) + (10 if table.derived else -1)
+        return 0 if store.kind_of(table).plural else -100  # What only serves others comes first.
+    return _rank(store, table.owner) + (10 if table.derived else -1)

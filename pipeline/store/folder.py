@@ -7,36 +7,61 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import pyarrow as pa
 from filelock import FileLock, Timeout
 
-from pipeline.base.arguments import option
-from pipeline.base.errors import PipelineError
-from pipeline.base.files import local_path
+from pipeline.base.errors import PipelineError, excerpt
+from pipeline.base.files import local_path, require_folder
 from pipeline.base.progress import notices, stop_if_cancelled
-from pipeline.base.text import PathLike, display_name
+from pipeline.base.text import PathLike
+from pipeline.store.footer import TAIL, Label, find_label
 from pipeline.store.journal import DamagedJournal, Journal
-from pipeline.store.kinds import TABLES
-from pipeline.store.label import TAIL, Label, find_label
+from pipeline.store.kinds import Kind
 from pipeline.store.schema import File, Table
 from pipeline.store.stored_file import DamagedFile, hold
 from pipeline.store.views import EMPTY, SUFFIX, Listing, Snapshot, View, own_name, with_owners
+from pipeline.store.writer import Staged
 
 SET_ASIDE = "set-aside"  # Where a file goes that is in the way and is not ours to delete.
 
 
 class Store(View):
-    """What this view shows may change between two calls, unless the caller holds `locked`."""
+    """What this view shows may change between two calls, unless the caller holds `locked`.
+
+    A subclass names the kinds that a folder holds, and all their tables.
+    """
+
+    kinds: ClassVar[tuple[Kind, ...]]
+    tables: ClassVar[tuple[Table, ...]]
 
     def __init__(self, root: PathLike) -> None:
         super().__init__(local_path(root, "data").absolute())
-        if self.root.exists() and not self.root.is_dir():
-            raise PipelineError(f"{display_name(root)} is a file; {option('data')} takes a folder")
+        require_folder(root, "data")
         self.scratch = self.root / ".tmp"
         self.journal = Journal(self.root, self.scratch / "journal.json")
         self._lock = FileLock(self.root / ".write.lock")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process opens the folder for itself."""
+        return type(self), (self.root,)
+
+    @classmethod
+    def table_named(cls, name: str) -> Table:
+        for table in cls.tables:
+            if table.name == name:
+                return table
+        names = ", ".join(table.name for table in cls.tables)
+        raise PipelineError(f"there is no table {excerpt(name)}; the tables are {names}")
+
+    @classmethod
+    def kind_of(cls, table: Table) -> Kind:
+        return next(kind for kind in cls.kinds if table in kind.tables)
+
+    def file_of(self, staged: Staged) -> File:
+        """What a staged file is to become."""
+        return self.table_named(staged.table), staged.name
 
     def listing(self, table: Table) -> Listing:
         try:
@@ -80,7 +105,7 @@ class Store(View):
         All files of a table have one version, so one readable file speaks for each.
         """
         self._await_commit()
-        for table in TABLES:
+        for table in self.tables:
             for name in self.some_files(table) if not self.exists(table, EMPTY) else [EMPTY]:
                 with suppress(DamagedFile):
                     self.as_stored(table, name).refuse_newer()
@@ -162,7 +187,7 @@ class Store(View):
             except Timeout:
                 stop_if_cancelled()
                 time.sleep(0.005)
-            except OSError:  # The folder is read-only. The order of the steps keeps it coherent.
+            except OSError:  # It cannot be finished now. The order of the steps keeps it coherent.
                 return
 
     def _finish_journal(self) -> None:

@@ -5,12 +5,17 @@ that a crash left behind.
 """
 
 import json
+import os
+import time
 from pathlib import Path
 
 from pipeline.base.errors import PipelineError
 from pipeline.base.files import write_durably
+from pipeline.base.text import display_name
 
 Step = tuple[str, str | None]  # Rename the first path to the second, or delete it if that is None.
+
+_SECONDS_TO_LET_GO = 2
 
 
 class DamagedJournal(Exception):
@@ -24,6 +29,9 @@ class Journal:
         self._root, self.path = root, path
 
     def run(self, steps: list[Step]) -> None:
+        for source, target in steps:
+            for path in filter(None, (source, target)):
+                _require_free(self._root / path)
         write_durably(self.path, json.dumps(steps).encode())
         self.finish()
 
@@ -32,11 +40,12 @@ class Journal:
         steps, root = self._read(), self._root
         done = [i for i, (old, new) in enumerate(steps) if new and not (root / old).exists()]
         for source, target in steps[max(done, default=-1) + 1 :]:
-            if target is None:
-                (root / source).unlink(missing_ok=True)
-            else:
-                (root / target).parent.mkdir(parents=True, exist_ok=True)
-                (root / source).replace(root / target)
+            try:
+                _take_step(root, source, target)
+            except PermissionError:  # A program may have opened a file since `run` looked.
+                for path in filter(None, (source, target)):
+                    _require_free(root / path)
+                _take_step(root, source, target)
         self.path.unlink()
 
     def _read(self) -> list[Step]:
@@ -49,3 +58,30 @@ class Journal:
         if any(path.is_absolute() or ".." in path.parts for path in paths):
             raise PipelineError(f"{self.path} points outside its folder; delete it")
         return steps
+
+
+def _take_step(root: Path, source: str, target: str | None) -> None:
+    if target is None:
+        (root / source).unlink(missing_ok=True)
+    else:
+        (root / target).parent.mkdir(parents=True, exist_ok=True)
+        (root / source).replace(root / target)
+
+
+def _require_free(path: Path) -> None:
+    """Windows will not move or delete a file that is open, not even onto itself.
+
+    A virus scanner lets go within moments, so this waits a little.
+    """
+    deadline = time.monotonic() + _SECONDS_TO_LET_GO
+    while os.path.lexists(path):
+        try:
+            path.replace(path)
+            return
+        except PermissionError:
+            if time.monotonic() > deadline:
+                raise PermissionError(
+                    f"another program has {display_name(path)} open; close it there, and run this "
+                    "command again"
+                ) from None
+            time.sleep(0.05)

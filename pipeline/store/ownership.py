@@ -7,7 +7,7 @@ from pathlib import Path
 from pipeline.base.errors import PipelineError
 
 
-def refuse_if_owned(targets: Iterable[Path], way_out: str) -> None:
+def refuse_if_owned(targets: Iterable[Path], advice: str) -> None:
     """Refuse to write in a DVC stage's output, unless DVC itself is running us."""
     if "DVC_STAGE" in os.environ:
         return
@@ -17,7 +17,7 @@ def refuse_if_owned(targets: Iterable[Path], way_out: str) -> None:
             if output in places:
                 raise PipelineError(
                     f"{output} belongs to `dvc repro`, which would delete what you put there; "
-                    f"{way_out}"
+                    f"{advice}"
                 )
 
 

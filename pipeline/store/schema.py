@@ -1,9 +1,10 @@
 """What a table declaration is, and the Arrow schema and documentation that follow from it."""
 
+import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar, Protocol, Self
 
 import pyarrow as pa
 
@@ -56,12 +57,30 @@ def added(version: int, column: Column, fill: object = None) -> Column:
     return replace(column, since=version, fill=fill)
 
 
+class Key(Protocol):
+    """Names one graph, search, batch or the like."""
+
+    pattern: ClassVar[re.Pattern[str]]  # Of names. A file that is named otherwise is not ours.
+
+    @classmethod
+    def named(cls, name: str) -> Self: ...
+
+    @property
+    def name(self) -> str:
+        """The name of its file in each table."""
+
+    @property
+    def columns(self) -> Record:
+        """The columns that are the same in all its rows."""
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     """A flat folder of Parquet files with one schema.
 
     Files with the same name in the tables of one kind describe the same thing. A file counts only
-    while its `owner` table has one of that name, and goes when that one does.
+    while its `owner` table has one of that name, and goes when that one does. A table that has no
+    owner says what its files are `named_by`.
     """
 
     name: str
@@ -69,12 +88,38 @@ class Table:
     key: tuple[Column, ...]
     values: tuple[Column, ...] = ()
     owner: "Table | None" = None
+    named_by: type[Key] | None = None
     derived: bool = False  # Its owner is complete without it.
     # Columns that are computed only on request. A file's label tells which of them it has.
     on_request: tuple[str, ...] = ()
     since: int = 1  # The format version that added it.
     # Its rows, from those of an owner that was written before that version.
     backfill: Callable[[list[Record]], list[Record]] | None = None
+    owned: list["Table"] = field(default_factory=list, init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        if self.owner:
+            self.owner.owned.append(self)
+
+    @property
+    def root(self) -> "Table":
+        """The table that says which things of its kind exist."""
+        return self.owner.root if self.owner else self
+
+    @cached_property
+    def key_type(self) -> type[Key]:
+        assert self.root.named_by
+        return self.root.named_by
+
+    @property
+    def family(self) -> list["Table"]:
+        """Itself, then every table whose files go when its files go."""
+        return [self] + [kin for other in self.owned for kin in other.family]
+
+    @property
+    def written_with(self) -> list["Table"]:
+        """Itself, then those without whose files its file is not complete."""
+        return [self] + [other for other in self.owned if not other.derived]
 
     @property
     def columns(self) -> tuple[Column, ...]:
@@ -98,7 +143,7 @@ class Table:
             for column in self.values
             if column.since <= version
         )
-        return replace(self, values=values, on_request=())
+        return replace(self, values=values, owner=None, on_request=())
 
     @cached_property
     def schema(self) -> pa.Schema:

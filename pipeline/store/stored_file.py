@@ -1,7 +1,7 @@
 """One open file of a table, read so that no number ever comes from a damaged one."""
 
 import os
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -12,8 +12,8 @@ import pyarrow.parquet as pq
 
 from pipeline.base.errors import PipelineError
 from pipeline.base.progress import notices, stop_if_cancelled
-from pipeline.store import seal
-from pipeline.store.label import TAIL, Label, find_label
+from pipeline.store import footer
+from pipeline.store.footer import TAIL, Label, find_label
 from pipeline.store.schema import VERSION_KEY, Record, Table
 
 _UNREADABLE = (pa.ArrowInvalid, pa.ArrowNotImplementedError, pa.ArrowTypeError, UnicodeDecodeError)
@@ -45,18 +45,8 @@ def hold(path: str) -> pa.NativeFile:
 
 
 class StoredFile:
-    """`constants` gives the columns that a file of some name has the same in every row."""
-
-    def __init__(
-        self,
-        table: Table,
-        name: str,
-        path: str,
-        source: pa.NativeFile,
-        constants: Callable[[str], Record],
-    ) -> None:
-        self.table, self.name, self.path = table, name, path
-        self._source, self._constants = source, constants
+    def __init__(self, table: Table, name: str, path: str, source: pa.NativeFile) -> None:
+        self.table, self.name, self.path, self._source = table, name, path, source
 
     @property
     def size(self) -> int:
@@ -79,12 +69,19 @@ class StoredFile:
                 self.table.name, self.name, version, file.metadata.num_rows, None, None, []
             )
 
+    @property
+    def is_labelled(self) -> bool:
+        """Files of format 1 are not, even if their table has not changed since."""
+        return find_label(self.stamp) is not None
+
     @cached_property
     def is_sealed(self) -> bool:
         """Whether it has a seal. One that does not match is refused, so every byte is read."""
-        if (position := seal.locate(self._source)) is None:
+        if (position := footer.find_seal(self._source)) is None:
             return False
-        if self._source.read_at(seal.DIGITS, position) != seal.checksum(self._source, position):
+        if self._source.read_at(footer.SEAL_DIGITS, position) != footer.checksum(
+            self._source, position
+        ):
             raise DamagedFile(self.path, "its checksum does not match")
         return True
 
@@ -98,7 +95,7 @@ class StoredFile:
 
     def check(self) -> None:
         """Refuse the file unless its seal, version, columns and key are right."""
-        is_labelled = self.is_sealed and find_label(self.stamp) is not None
+        is_labelled = self.is_sealed and self.is_labelled
         self.refuse_newer()
         label = self.label
         if (label.table, label.name) != (self.table.name, self.name):
@@ -121,7 +118,9 @@ class StoredFile:
         try:
             if (label := find_label(self.stamp)) is None:
                 _ = self.label
-                return not self.is_whole and (self.is_sealed or seal.locate(self._source) is None)
+                return not self.is_whole and (
+                    self.is_sealed or footer.find_seal(self._source) is None
+                )
         except DamagedFile:
             return False
         return (label.table, label.name) != (self.table.name, self.name)
@@ -136,7 +135,7 @@ class StoredFile:
 
     def has(self, column: str) -> bool:
         """Whether one of the table's `on_request` columns is true or non-null in every row."""
-        if find_label(self.stamp):
+        if self.is_labelled:
             return column in self.label.has
         values = (row[column] for row in self.records([column]))
         return all(value is not None and value is not False for value in values)
@@ -145,19 +144,19 @@ class StoredFile:
         self,
         names: list[str] | None = None,
         coded: Collection[str] = (),
-        first_key: str | None = None,
+        from_key: str | None = None,
     ) -> Iterator[pa.RecordBatch]:
         """The rows, a row group at a time. The `coded` columns come as dictionaries.
 
-        With `first_key`, only the groups that may have that text in their first column.
+        With `from_key`, from the first group that may have that text in its first column.
         """
         if not self.rows:
             return
         with self._parquet(coded) as file:
             for group in range(file.num_row_groups):
                 stop_if_cancelled()
-                span = file.metadata.row_group(group).column(0).statistics if first_key else None
-                if span is None or span.min_raw <= str(first_key).encode() <= span.max_raw:
+                span = file.metadata.row_group(group).column(0).statistics if from_key else None
+                if span is None or str(from_key).encode() <= span.max_raw:
                     yield from file.read_row_group(group, names, use_threads=False).to_batches()
 
     def records(self, names: list[str] | None = None) -> list[Record]:
@@ -168,11 +167,12 @@ class StoredFile:
         """For another library to read."""
         if isinstance(self._source, pa.BufferReader):
             return bytes(self._source.read_at(self.size, 0))
+        self._source.seek(0)  # On Windows `read_at` moves the position, from which polars reads.
         return os.fdopen(self._source.fileno(), "rb", closefd=False)
 
     def with_content(self, table: Table, content: bytes) -> "StoredFile":
         """A file of the same name that exists only in memory."""
-        return StoredFile(table, self.name, self.path, pa.BufferReader(content), self._constants)
+        return StoredFile(table, self.name, self.path, pa.BufferReader(content))
 
     def _check_footer(self) -> None:
         version = self.label.version
@@ -182,7 +182,7 @@ class StoredFile:
             found, declared = file.schema_arrow, self.table.as_of(version).schema
             if (found.names, found.types) != (declared.names, declared.types):
                 raise DamagedFile(self.path, f"its columns are not those of {self.table.name}")
-            constants = self._constants(self.name) if self.label.rows else {}
+            constants = self.table.key_type.named(self.name).columns if self.label.rows else {}
             for name, value in constants.items():
                 span = file.metadata.row_group(0).column(found.names.index(name)).statistics
                 if span is not None and span.min_raw not in (value, str(value).encode()):

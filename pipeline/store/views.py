@@ -1,19 +1,21 @@
-"""Reading a data folder: as it is now, or as it was at one moment. Neither takes a lock."""
+"""Reading a data folder: as it is now, or as it was at one moment. Neither takes a lock.
+
+A file of an earlier format is upgraded in memory, by what the declarations say that each version
+added. The first command that writes to the folder stores those same bytes.
+"""
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
 import pyarrow as pa
 
-from pipeline.store import migrations
-from pipeline.store.kinds import kind_of, table_named, written_with
-from pipeline.store.label import Label
-from pipeline.store.schema import File, Record, Table
-from pipeline.store.stored_file import DamagedFile, StoredFile, hold
-from pipeline.store.writer import Staged
+from pipeline.store.footer import Label
+from pipeline.store.schema import File, Rows, Table
+from pipeline.store.stored_file import DamagedFile, StoredFile
+from pipeline.store.writer import by_column, encode
 
 T = TypeVar("T")
 
@@ -75,26 +77,22 @@ class View(ABC):
         except (PermissionError, IsADirectoryError) as error:
             reason = f"it cannot be read ({error.strerror})"
             raise DamagedFile(self.path(table, name), reason) from None
-        return StoredFile(table, name, self.path(table, name), source, _constants(table))
+        return StoredFile(table, name, self.path(table, name), source)
 
     def file(self, table: Table, name: str) -> StoredFile:
         if table.owner and self._is_backfilled(table, name):
-            return migrations.backfilled(table, self.as_stored(table.owner, name))
+            return _backfilled(table, self.as_stored(table.owner, name))
         file = self.as_stored(table, name)
-        return migrations.upgraded(file) if file.label.version < table.version else file
+        return _upgraded(file) if file.label.version < table.version else file
 
     def label(self, table: Table, name: str) -> Label:
         """What a file says of itself, unchecked."""
         return self.as_stored(table, name).label
 
-    def staged(self, file: Staged) -> StoredFile:
-        table, path = table_named(file.table), str(file.path)
-        return StoredFile(table, file.name, path, hold(path), _constants(table))
-
     def is_finished(self, table: Table, name: str) -> bool:
         """Whether the file, and each that is written together with it, is there and whole."""
         try:
-            parts = (part for part in written_with(table) if not self._is_backfilled(part, name))
+            parts = (part for part in table.written_with if not self._is_backfilled(part, name))
             return all(self.as_stored(part, name).is_whole for part in parts)
         except DamagedFile:
             return False
@@ -146,7 +144,7 @@ class Snapshot(View):
 def own_name(table: Table, entry: str) -> str | None:
     """An entry of a table's folder without its ending, if we would name a file so."""
     name = entry.removesuffix(SUFFIX)
-    return name if name != entry and kind_of(table).pattern.fullmatch(name) else None
+    return name if name != entry and table.key_type.pattern.fullmatch(name) else None
 
 
 def with_owners(tables: Iterable[Table]) -> list[Table]:
@@ -157,5 +155,21 @@ def with_owners(tables: Iterable[Table]) -> list[Table]:
     return found
 
 
-def _constants(table: Table) -> Callable[[str], Record]:
-    return lambda name: kind_of(table).key(name).columns
+def _upgraded(old: StoredFile) -> StoredFile:
+    """The same rows, with the columns that were added since."""
+    table = old.table
+    new_columns = [column for column in table.columns if column.since > old.label.version]
+
+    def pieces() -> Iterator[Rows]:
+        for piece in old.batches():
+            rows = dict(zip(piece.schema.names, piece.columns, strict=True))
+            yield rows | {column.name: [column.fill] * len(piece) for column in new_columns}
+
+    return old.with_content(table, encode(table, old.name, pieces()))
+
+
+def _backfilled(table: Table, owner: StoredFile) -> StoredFile:
+    """The file of a table that did not yet exist when its owner was written."""
+    assert table.backfill
+    pieces = by_column(table.backfill(owner.records()))
+    return owner.with_content(table, encode(table, owner.name, pieces))

@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 
 from pipeline.base.arrays import stretch_starts
 from pipeline.base.progress import stop_if_cancelled
-from pipeline.store import columns, label, seal
+from pipeline.store import columns, footer
 from pipeline.store.schema import Column, Rows, Table
 
 ROW_GROUP = 1 << 19
@@ -76,9 +76,14 @@ class _Encoder:
         declared = self._table.schema
         encoded = base64.b64encode(declared.serialize())
         table, ends = self._table, (self._first, self._last)
-        own = label.Label(table.name, name, table.version, self._rows, *ends, self._has).encode()
+        own = footer.Label(table.name, name, table.version, self._rows, *ends, self._has).encode()
         self._file.add_key_value_metadata(
-            {**declared.metadata, b"ARROW:schema": encoded, label.KEY: own, seal.KEY: seal.BLANK}
+            {
+                **declared.metadata,
+                b"ARROW:schema": encoded,
+                footer.LABEL_KEY: own,
+                footer.SEAL_KEY: footer.BLANK_SEAL,
+            }
         )
         self._file.close()
 
@@ -128,7 +133,7 @@ class Writer(_Encoder):
         self.close(name)
         self._sink.close()
         with pa.OSFile(os.fsencode(self._path)) as source:
-            position, digits = seal.fill_in(source)
+            position, digits = footer.make_seal(source)
         with self._path.open("r+b") as file:
             file.seek(position)
             file.write(digits)
@@ -145,7 +150,7 @@ def encode(table: Table, name: str, pieces: Iterable[Rows]) -> bytes:
         encoder.add(rows)
     encoder.close(name)
     content = bytearray(sink.getvalue())
-    position, digits = seal.fill_in(pa.BufferReader(content))
+    position, digits = footer.make_seal(pa.BufferReader(content))
     content[position : position + len(digits)] = digits
     return bytes(content)
 

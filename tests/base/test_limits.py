@@ -77,7 +77,9 @@ def test_a_pattern_that_outgrows_memory_is_skipped():
 
 
 def test_a_search_from_both_ends_stops_before_memory_runs_out(cli, monkeypatch):
-    monkeypatch.setattr("pipeline.hanoi.both_ends.memory_to_meet", lambda *_: 0)  # Far too low
+    monkeypatch.setattr(
+        "pipeline.hanoi.solve.both_ends.memory_to_meet", lambda *_: 0
+    )  # Far too low
     monkeypatch.setattr(limits, "free_memory", lambda: 10**7)
     assert_refused(cli("solve --n 19 --pegs 9 --length-only"), "ends, after")
 

@@ -4,7 +4,7 @@ from fractions import Fraction
 import pytest
 
 from pipeline.base.recurrences import Recurrence, guess_recurrence
-from pipeline.hanoi import frame_stewart
+from pipeline.hanoi.solve import frame_stewart
 
 
 def continued(start, coefficients, count):

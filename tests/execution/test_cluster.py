@@ -1,3 +1,4 @@
+import os
 import re
 import signal
 import socket
@@ -36,9 +37,11 @@ def start(port):
     """Start one of the manual's lines on loopback. Its process ends with the test."""
     with ExitStack() as stack:
 
-        def started(line):
-            words = [sys.executable, "-m", *on_loopback(line, port)]
-            process = stack.enter_context(subprocess.Popen(words, stderr=subprocess.DEVNULL))
+        def started(line, *flags, env=None):
+            words = [sys.executable, *flags, "-m", *on_loopback(line, port)]
+            process = stack.enter_context(
+                subprocess.Popen(words, stderr=subprocess.DEVNULL, env=env)
+            )
             stack.callback(process.kill)
             return process
 
@@ -149,6 +152,21 @@ def test_another_python_gets_one_line(cluster, cli, monkeypatch):
     assert_refused(
         cli("generate --n 2 --scheduler", cluster[0].scheduler.address), "Python", "3.99"
     )
+
+
+@pytest.mark.parametrize("lacking", ["scheduler", "worker"])
+def test_a_machine_without_our_package_gets_one_line(start, port, lacking):
+    def as_usual_or_bare(role, line):
+        """Without `site`, Python does not find a package that is installed as editable."""
+        start(line, *["-S"] * (role == lacking), env=os.environ | {"PYTHONPATH": libraries})
+
+    libraries = str(Path(distributed.__file__).parents[1])
+    as_usual_or_bare("scheduler", SCHEDULER)
+    as_usual_or_bare("worker", f"{WORKER} --host HOST --no-nanny")
+    with distributed.Client(f"tcp://127.0.0.1:{port}", timeout=120) as client:
+        client.wait_for_workers(1, timeout=120)
+    refused = spawn(f"generate --n 2 --scheduler tcp://127.0.0.1:{port}")
+    assert_refused(refused, f"the {lacking}", "hanoi-life-pipeline")
 
 
 def test_tls_as_the_manual_says(cli, start, port, monkeypatch):

@@ -1,4 +1,4 @@
-"""What happens between commands that run at the same time, and to jobs that spread."""
+"""What happens between commands that run at the same time, and to jobs that coordinate."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -10,19 +10,18 @@ import pipeline
 from pipeline.base.limits import Estimate
 from pipeline.execution.execute import Plan, Settings, execute
 from pipeline.execution.jobs import Job, Output
-from pipeline.stages.hanoi import analyze
-from pipeline.store.folder import Store
-from pipeline.store.kinds.searches import SEARCHES
+from pipeline.hanoi.stages import analyze
+from pipeline.hanoi.tables.searches import HANOI_SEARCHES, SEARCHES
+from pipeline.registry import DataFolder
 
 NAME = "classic-p3-n02-from1"
 
 
 @dataclass
-class Spreading(Job):
+class Coordinating(Job):
     during: object
-    kind = SEARCHES
-    key = SEARCHES.key(NAME)
-    spreads = True
+    checkpoint = HANOI_SEARCHES, NAME
+    coordinates = True
 
     def estimate(self):
         return Estimate(0, 0, 0)
@@ -40,7 +39,7 @@ class Spreading(Job):
 def run(job):
     values = []
     plan = Plan("test", SEARCHES.tables, [job], "testing", "")
-    execute(plan, Settings(Store("data/local")), lambda output: values.append(output.value))
+    execute(plan, Settings(DataFolder("data/local")), lambda output: values.append(output.value))
     return values
 
 
@@ -50,13 +49,13 @@ def test_a_running_job_locks_nobody_out_but_keeps_its_checkpoint(cli):
         assert pipeline.show().unfinished == [NAME]
         assert_refused(cli("remove", NAME), "another command")
 
-    assert run(Spreading(meanwhile)) == [204]
+    assert run(Coordinating(meanwhile)) == [204]
     assert pipeline.show().unfinished == []
 
 
 def test_a_checkpoint_outlives_a_fault_until_it_is_removed(cli):
     with pytest.raises(ZeroDivisionError):
-        run(Spreading(lambda: 1 / 0))
+        run(Coordinating(lambda: 1 / 0))
     assert f"Unfinished: {NAME}" in cli("show").out
     assert pipeline.remove("classic").unfinished == [NAME]
     assert pipeline.show().unfinished == []

@@ -1,7 +1,7 @@
 import polars as pl
 from conftest import assert_refused
 
-from pipeline.render.latex import tabular
+from pipeline.render.table_text import tabular
 
 
 def test_show_prints_chosen_columns_as_a_tabular(cli):

@@ -9,8 +9,8 @@ import pytest
 from conftest import PATTERNS, assert_refused, contents, saved
 
 import pipeline
-from pipeline.store.kinds import TABLES
-from pipeline.store.kinds.graphs import HANOI_EDGES
+from pipeline.hanoi.tables.graphs import HANOI_EDGES
+from pipeline.registry import TABLES
 from pipeline.store.writer import write
 
 

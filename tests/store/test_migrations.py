@@ -17,7 +17,7 @@ from folders import (
 )
 
 import pipeline
-from pipeline.store.kinds import TABLES, table_named
+from pipeline.registry import TABLES, table_named
 from pipeline.store.schema import VERSION_KEY
 
 OLD_TABLES = sorted(path.name for path in FORMAT_1.iterdir())

@@ -15,9 +15,9 @@ from conftest import PATTERNS, ROOT, assert_refused, contents, saved
 from folders import fill, fill_every_table
 
 import pipeline
+from pipeline.hanoi.tables.searches import HANOI_LAYERS
+from pipeline.registry import TABLES, table_named
 from pipeline.store import writer
-from pipeline.store.kinds import TABLES, table_named
-from pipeline.store.kinds.searches import HANOI_LAYERS
 from pipeline.store.schema import VERSION_KEY
 
 

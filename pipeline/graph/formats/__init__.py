@@ -29,7 +29,7 @@ from pipeline.graph.formats import (
     parquet,
 )
 from pipeline.graph.formats.file import GraphFile
-from pipeline.graph.labelled import Labelled
+from pipeline.graph.formats.labelled import Labelled
 
 # In the order in which they are tried: first those that declare themselves, last the bare tables.
 FORMATS: dict[str, ModuleType] = {

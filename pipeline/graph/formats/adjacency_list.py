@@ -5,11 +5,11 @@ import re
 import polars as pl
 
 from pipeline.base.arguments import option
-from pipeline.graph import labelled
-from pipeline.graph.columns import usual_columns
+from pipeline.graph.formats import labelled
+from pipeline.graph.formats.columns import usual_columns
 from pipeline.graph.formats.file import GraphFile
+from pipeline.graph.formats.labelled import Labelled
 from pipeline.graph.formats.table import ARROWS, NUMBER, all_numbers, is_number
-from pipeline.graph.labelled import Labelled
 
 TITLE = "an adjacency list"
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 import polars as pl
 
 from pipeline.base.text import counted
-from pipeline.graph import labelled
+from pipeline.graph.formats import labelled
 from pipeline.graph.formats.file import GraphFile, word
-from pipeline.graph.labelled import Labelled
+from pipeline.graph.formats.labelled import Labelled
 
 TITLE = "DIMACS"
 

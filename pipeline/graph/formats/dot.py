@@ -11,10 +11,10 @@ from itertools import product
 
 from pipeline.base.errors import PipelineError, excerpt
 from pipeline.base.progress import stop_if_cancelled
-from pipeline.graph import labelled
-from pipeline.graph.digraph import require_room
+from pipeline.graph.formats import labelled
 from pipeline.graph.formats.file import GraphFile
-from pipeline.graph.labelled import Labelled
+from pipeline.graph.formats.labelled import Labelled
+from pipeline.graph.metrics.digraph import require_room
 
 TITLE = "DOT"
 

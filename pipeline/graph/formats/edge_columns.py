@@ -4,16 +4,16 @@ import polars as pl
 
 from pipeline.base.arguments import option
 from pipeline.base.errors import PipelineError, excerpt
-from pipeline.graph.columns import choose_columns, names_rows, names_weights, usual_columns
+from pipeline.graph.formats.columns import choose_columns, names_rows, names_weights, usual_columns
 from pipeline.graph.formats.edge_header import Header
 from pipeline.graph.formats.file import GraphFile
-from pipeline.graph.formats.table import ARROWS, NUMBER, Table, all_numbers
+from pipeline.graph.formats.table import ARROWS, NUMBER, TextTable, all_numbers
 
 _SAMPLE = 20_000
 _WHOLE = r"^-?[0-9]+$"
 
 
-def choose(file: GraphFile, header: Header, body: Table) -> list[int]:
+def choose(file: GraphFile, header: Header, body: TextTable) -> list[int]:
     """The places of the source and target columns."""
     names = header.names or ([] if len(body) else ["", ""])
     names = names + [""] * (max(body.widths.head(1), default=0) - len(names))
@@ -33,7 +33,7 @@ def choose(file: GraphFile, header: Header, body: Table) -> list[int]:
     return [first, first + 1]
 
 
-def _has_row_names(file: GraphFile, header: Header, body: Table, place: int) -> bool:
+def _has_row_names(file: GraphFile, header: Header, body: TextTable, place: int) -> bool:
     top = body.head(_SAMPLE)
     first, second, third = (top.column(place + step) for step in range(3))
     if first.n_unique() < len(first):
@@ -79,7 +79,7 @@ def _may_be_ids(first: pl.Series, second: pl.Series, third: pl.Series) -> bool:
     return third.n_unique() == len(third) and bool((~third.is_in(nodes)).sum() <= 1)
 
 
-def _refuse_matrix(file: GraphFile, top: Table, place: int) -> None:
+def _refuse_matrix(file: GraphFile, top: TextTable, place: int) -> None:
     """A matrix with a title, a total or a stray cell was not recognised, but is no edge list."""
     cells = pl.concat([top.column(place + step) for step in range(3)])
     numbers = cells.cast(pl.Float64, strict=False)
@@ -92,7 +92,7 @@ def _refuse_matrix(file: GraphFile, top: Table, place: int) -> None:
         )
 
 
-def _refuse_other_columns(file: GraphFile, top: Table, place: int) -> None:
+def _refuse_other_columns(file: GraphFile, top: TextTable, place: int) -> None:
     """Refuse if the first two columns share no id, and something suggests that others do."""
     first, second, third = (top.column(place + step) for step in range(3))
     if _overlap(first, second):
@@ -109,7 +109,7 @@ def _refuse_other_columns(file: GraphFile, top: Table, place: int) -> None:
         raise _doubt(file, top, f"column {place + 3} holds ids", place)
 
 
-def _refuse_blanks_in_labels(file: GraphFile, header: Header, body: Table) -> None:
+def _refuse_blanks_in_labels(file: GraphFile, header: Header, body: TextTable) -> None:
     """Refuse rows whose further words may belong to the labels, or may be more neighbours."""
     if body.separator in ARROWS:
         src, dst = (body.column(place).str.contains(r"[\s;]") for place in (0, 1))
@@ -119,7 +119,9 @@ def _refuse_blanks_in_labels(file: GraphFile, header: Header, body: Table) -> No
         return
     if header.names and (body.widths <= len(header.names)).all():
         return
-    wide = Table(body.rows.filter(body.widths > 2).head(_SAMPLE), " ", has_quotes=body.has_quotes)
+    wide = TextTable(
+        body.rows.filter(body.widths > 2).head(_SAMPLE), " ", has_quotes=body.has_quotes
+    )
     first, second, third = (wide.column(place) for place in range(3))
     top = body.head(_SAMPLE)
     if all_numbers(pl.concat([top.column(0), top.column(1)])) or top.has_quotes:
@@ -143,7 +145,7 @@ def _overlap(a: pl.Series, b: pl.Series) -> bool:
     return bool(a.is_in(b.implode()).any())
 
 
-def _doubt(file: GraphFile, body: Table, question: str, place: int) -> PipelineError:
+def _doubt(file: GraphFile, body: TextTable, question: str, place: int) -> PipelineError:
     choices = [option("columns", f"{first},{first + 1}") for first in (place + 1, place + 2)]
     return file.fault(
         f"cannot tell whether {question}; name the two columns of ids, as in "

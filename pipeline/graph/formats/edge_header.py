@@ -7,9 +7,9 @@ import polars as pl
 
 from pipeline.base.arguments import option
 from pipeline.base.errors import PipelineError, excerpt
-from pipeline.graph.columns import names_rows, names_weights, usual_columns
+from pipeline.graph.formats.columns import names_rows, names_weights, usual_columns
 from pipeline.graph.formats.file import GraphFile
-from pipeline.graph.formats.table import NUMBER, Table, all_numbers, is_number
+from pipeline.graph.formats.table import NUMBER, TextTable, all_numbers, is_number
 
 _DEFAULT_NAMES = (["V1", "V2"], ["X1", "X2"], ["u", "v"], ["Column1", "Column2"])
 
@@ -20,7 +20,7 @@ class Header:
     nodes: int | None = None  # How many nodes a line of counts promises.
 
 
-def split_off(file: GraphFile) -> tuple[Header, Table]:
+def split_off(file: GraphFile) -> tuple[Header, TextTable]:
     """The header, and the rows below it."""
     table = _without_title(file, file.table)
     if file.header is not False and (counts := _counts(file, table)):
@@ -38,7 +38,7 @@ def split_off(file: GraphFile) -> tuple[Header, Table]:
     return Header(names), body
 
 
-def _without_title(file: GraphFile, table: Table) -> Table:
+def _without_title(file: GraphFile, table: TextTable) -> TextTable:
     """Drop a title and the like from above the header, or from above rows of numbers."""
     start = 0
     for place in range(min(10, len(table))):
@@ -57,7 +57,7 @@ def _without_title(file: GraphFile, table: Table) -> Table:
     return table.skip(start)
 
 
-def _title_above_numbers(table: Table, place: int) -> int:
+def _title_above_numbers(table: TextTable, place: int) -> int:
     """How many of the rows above `place` can be neither arcs, nor counts, nor the header."""
     above = [table.row(row) for row in range(place)]
     if not above or any(is_number(fields[0]) or not fields[0] for fields in above):
@@ -71,7 +71,7 @@ def _title_above_numbers(table: Table, place: int) -> int:
     return place - may_be_header if is_title else 0
 
 
-def _has_unnamed_row_names(file: GraphFile, table: Table) -> bool:
+def _has_unnamed_row_names(file: GraphFile, table: TextTable) -> bool:
     """R's `write.table` and pandas' `to_string` put no name above the row names.
 
     A header may also lack a name for the weights, at its other end.
@@ -101,7 +101,7 @@ def _has_unnamed_row_names(file: GraphFile, table: Table) -> bool:
     return False
 
 
-def _has_header(file: GraphFile, table: Table) -> bool:
+def _has_header(file: GraphFile, table: TextTable) -> bool:
     """Whether the first row names the columns. Where nothing tells, the user must."""
     first, body = table.row(0), table.skip(1)
     if usual_columns(first) or any(not column.isdigit() for column in file.columns or ()):
@@ -129,7 +129,7 @@ def _has_header(file: GraphFile, table: Table) -> bool:
     raise _doubt(file, table, f"{excerpt(ends[0])} and {excerpt(ends[1])} name the columns")
 
 
-def _has_pandas_header(file: GraphFile, table: Table) -> bool:
+def _has_pandas_header(file: GraphFile, table: TextTable) -> bool:
     """pandas calls unnamed columns 0, 1 …, which is also a very common first arc."""
     first, body = table.row(0), table.skip(1)
     if table.rows["text"][0].startswith(" ") and _has_unnamed_row_names(file, table):
@@ -146,7 +146,7 @@ def _has_pandas_header(file: GraphFile, table: Table) -> bool:
     return False
 
 
-def _counts(file: GraphFile, table: Table) -> tuple[Header, Table] | None:
+def _counts(file: GraphFile, table: TextTable) -> tuple[Header, TextTable] | None:
     """Read `nodes arcs`, `nodes nodes arcs`, or either count on a line of its own."""
     alone = next((row for row in range(min(3, len(table))) if table.widths[row] > 1), None)
     if alone is None or table.has_attributes:
@@ -184,17 +184,17 @@ def _counts(file: GraphFile, table: Table) -> tuple[Header, Table] | None:
     return Header(nodes=counts[0]), body
 
 
-def _holds_ids(body: Table, nodes: int) -> bool:
+def _holds_ids(body: TextTable, nodes: int) -> bool:
     """Whether the ids are those of so many nodes, counted from 0 or from 1."""
     ids = pl.concat([body.column(0), body.column(1)]).cast(pl.Int64, strict=False)
     return not ids.null_count() and any(ids.is_between(k, k + nodes - 1).all() for k in (0, 1))
 
 
-def _names_all(body: Table, nodes: int) -> bool:
+def _names_all(body: TextTable, nodes: int) -> bool:
     return pl.concat([body.column(0), body.column(1)]).n_unique() == nodes
 
 
-def _doubt(file: GraphFile, table: Table, reading: str) -> PipelineError:
+def _doubt(file: GraphFile, table: TextTable, reading: str) -> PipelineError:
     return file.fault(
         f"cannot tell whether {reading} or are an arc; "
         f"say {option('header', True)} or {option('header', False)}",

@@ -8,14 +8,13 @@ import polars as pl
 
 from pipeline.base.errors import excerpt
 from pipeline.base.text import counted
-from pipeline.graph import labelled
-from pipeline.graph.columns import names_weights
-from pipeline.graph.digraph import require_room
-from pipeline.graph.formats import edge_columns, edge_header, spaced_labels
+from pipeline.graph.formats import edge_columns, edge_header, labelled, spaced_labels
+from pipeline.graph.formats.columns import names_weights
 from pipeline.graph.formats.edge_header import Header
 from pipeline.graph.formats.file import GraphFile
-from pipeline.graph.formats.table import NUMBER, SPREADSHEET_ERROR, Table, all_numbers
-from pipeline.graph.labelled import Labelled
+from pipeline.graph.formats.labelled import Labelled
+from pipeline.graph.formats.table import NUMBER, SPREADSHEET_ERROR, TextTable, all_numbers
+from pipeline.graph.metrics.digraph import require_room
 
 TITLE = "an edge list"
 
@@ -44,7 +43,7 @@ def parse(file: GraphFile) -> Labelled:
     return replace(graph, weighted=_report_columns(file, header, body, places))
 
 
-def _require_ids(file: GraphFile, body: Table, src: pl.Series, dst: pl.Series) -> None:
+def _require_ids(file: GraphFile, body: TextTable, src: pl.Series, dst: pl.Series) -> None:
     """Refuse a row that lacks an id, or has a word such as NA where all others have numbers."""
     patterns = [_NO_ID]
     top = pl.concat([src.head(1000), dst.head(1000)])
@@ -57,7 +56,7 @@ def _require_ids(file: GraphFile, body: Table, src: pl.Series, dst: pl.Series) -
 
 
 def _report_stray_text(
-    file: GraphFile, body: Table, graph: Labelled, src: pl.Series, dst: pl.Series
+    file: GraphFile, body: TextTable, graph: Labelled, src: pl.Series, dst: pl.Series
 ) -> None:
     """A few words among numbers are ids too, but may well be slips."""
     if (
@@ -96,7 +95,7 @@ def _compare_with_comments(file: GraphFile, graph: Labelled) -> None:
         )
 
 
-def _with_directions(file: GraphFile, header: Header, body: Table, graph: Labelled) -> Labelled:
+def _with_directions(file: GraphFile, header: Header, body: TextTable, graph: Labelled) -> Labelled:
     """Honour SNAP's comment, Gephi's `Type` column, and a separator such as `--`."""
     declared = re.search(r"^[#%] *undirected\b", _comments(file), re.I | re.M)
     if declared or body.separator in ("<->", " -- "):
@@ -110,7 +109,7 @@ def _with_directions(file: GraphFile, header: Header, body: Table, graph: Labell
     return graph
 
 
-def _report_columns(file: GraphFile, header: Header, body: Table, places: list[int]) -> bool:
+def _report_columns(file: GraphFile, header: Header, body: TextTable, places: list[int]) -> bool:
     """Say which columns were used and how many were not. Returns whether one holds weights."""
     names = header.names
     src, dst = (excerpt(names[p]) if p < len(names) and names[p] else str(p + 1) for p in places)

@@ -22,8 +22,8 @@ from pipeline.base.text import (
     text_of,
     uncompressed_name,
 )
-from pipeline.graph.digraph import require_room
-from pipeline.graph.formats.table import Table, compact
+from pipeline.graph.formats.table import TextTable, compact
+from pipeline.graph.metrics.digraph import require_room
 
 MOST_BYTES = 4_000_000_000
 
@@ -97,9 +97,9 @@ class GraphFile:
         return numbers.to_numpy()
 
     @cached_property
-    def table(self) -> Table:
+    def table(self) -> TextTable:
         """The file as rows of fields."""
-        return Table.split(self.lines(), self.name)
+        return TextTable.split(self.lines(), self.name)
 
     def refuse_any(self, wrong: pl.DataFrame, complaint: str) -> None:
         """If there are such lines, quote the first after the complaint."""

@@ -2,7 +2,7 @@
 
 from pipeline.graph.formats import xml_graph
 from pipeline.graph.formats.file import GraphFile
-from pipeline.graph.labelled import Labelled
+from pipeline.graph.formats.labelled import Labelled
 
 TITLE = "GEXF"
 

@@ -5,9 +5,9 @@ import tempfile
 import warnings
 from pathlib import Path
 
-from pipeline.graph import objects
+from pipeline.graph.formats import objects
 from pipeline.graph.formats.file import GraphFile
-from pipeline.graph.labelled import Labelled
+from pipeline.graph.formats.labelled import Labelled
 
 TITLE = "GML"
 

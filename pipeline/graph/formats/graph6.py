@@ -9,10 +9,10 @@ from dataclasses import replace
 import numpy as np
 
 from pipeline.base.arrays import ceil_div
-from pipeline.graph import labelled, objects
-from pipeline.graph.digraph import require_room
+from pipeline.graph.formats import labelled, objects
 from pipeline.graph.formats.file import GraphFile
-from pipeline.graph.labelled import Labelled
+from pipeline.graph.formats.labelled import Labelled
+from pipeline.graph.metrics.digraph import require_room
 
 TITLE = "graph6"
 

@@ -10,11 +10,11 @@ from typing import Any
 
 from pipeline.base.arguments import option
 from pipeline.base.errors import PipelineError, in_file
-from pipeline.graph import labelled, objects
-from pipeline.graph.columns import names_weights, usual_columns
-from pipeline.graph.digraph import require_room
+from pipeline.graph.formats import labelled, objects
+from pipeline.graph.formats.columns import names_weights, usual_columns
 from pipeline.graph.formats.file import GraphFile
-from pipeline.graph.labelled import Labelled
+from pipeline.graph.formats.labelled import Labelled
+from pipeline.graph.metrics.digraph import require_room
 
 TITLE = "JSON"
 

@@ -3,11 +3,10 @@
 import re
 from dataclasses import replace
 
-from pipeline.graph import labelled
-from pipeline.graph.digraph import MOST_NODES
-from pipeline.graph.formats import edge_list
+from pipeline.graph.formats import edge_list, labelled
 from pipeline.graph.formats.file import GraphFile, word
-from pipeline.graph.labelled import Labelled
+from pipeline.graph.formats.labelled import Labelled
+from pipeline.graph.metrics.digraph import MOST_NODES
 
 TITLE = "KONECT"
 

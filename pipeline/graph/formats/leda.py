@@ -3,9 +3,9 @@
 import re
 from dataclasses import replace
 
-from pipeline.graph import labelled
+from pipeline.graph.formats import labelled
 from pipeline.graph.formats.file import GraphFile, word
-from pipeline.graph.labelled import Labelled
+from pipeline.graph.formats.labelled import Labelled
 
 TITLE = "LEDA"
 

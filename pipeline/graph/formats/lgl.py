@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import polars as pl
 
-from pipeline.graph import labelled
+from pipeline.graph.formats import labelled
 from pipeline.graph.formats.file import GraphFile, word
+from pipeline.graph.formats.labelled import Labelled
 from pipeline.graph.formats.table import NUMBER, is_number
-from pipeline.graph.labelled import Labelled
 
 TITLE = "LGL"
 

@@ -8,11 +8,11 @@ import polars as pl
 
 from pipeline.base.arguments import option
 from pipeline.base.errors import excerpt
-from pipeline.graph import objects
-from pipeline.graph.columns import usual_columns
+from pipeline.graph.formats import objects
+from pipeline.graph.formats.columns import usual_columns
 from pipeline.graph.formats.file import GraphFile
-from pipeline.graph.formats.table import Table, all_numbers, is_number
-from pipeline.graph.labelled import Labelled
+from pipeline.graph.formats.labelled import Labelled
+from pipeline.graph.formats.table import TextTable, all_numbers, is_number
 
 TITLE = "an adjacency matrix"
 
@@ -22,7 +22,7 @@ _WORDS = dict.fromkeys(_NO_ARC, "0") | dict.fromkeys(("true", "t"), "1")
 
 @dataclass(frozen=True)
 class _Layout:
-    body: Table
+    body: TextTable
     above: list[str] | None  # The labels of the columns.
     beside: list[str] | None  # Those of the rows.
     width: int  # Of the entries alone.
@@ -145,7 +145,7 @@ def _layout(file: GraphFile) -> _Layout | None:
     return _Layout(body, above, beside, width)
 
 
-def _names(body: Table) -> list[str]:
+def _names(body: TextTable) -> list[str]:
     return body.column(0).to_list()
 
 

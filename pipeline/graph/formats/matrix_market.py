@@ -8,10 +8,10 @@ import numpy as np
 import polars as pl
 
 from pipeline.base.errors import excerpt
-from pipeline.graph import labelled, objects
-from pipeline.graph.digraph import require_room
+from pipeline.graph.formats import labelled, objects
 from pipeline.graph.formats.file import GraphFile, word
-from pipeline.graph.labelled import Labelled
+from pipeline.graph.formats.labelled import Labelled
+from pipeline.graph.metrics.digraph import require_room
 
 TITLE = "Matrix Market"
 

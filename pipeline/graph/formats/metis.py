@@ -8,9 +8,9 @@ import polars as pl
 
 from pipeline.base.arguments import option
 from pipeline.base.errors import PipelineError
-from pipeline.graph import labelled
+from pipeline.graph.formats import labelled
 from pipeline.graph.formats.file import GraphFile
-from pipeline.graph.labelled import Labelled
+from pipeline.graph.formats.labelled import Labelled
 
 TITLE = "METIS"
 

@@ -4,10 +4,10 @@ import re
 from dataclasses import replace
 
 from pipeline.base.errors import excerpt
-from pipeline.graph import labelled
+from pipeline.graph.formats import labelled
 from pipeline.graph.formats.adjacency_list import NETWORKX_COMMENT
 from pipeline.graph.formats.file import GraphFile
-from pipeline.graph.labelled import Labelled
+from pipeline.graph.formats.labelled import Labelled
 
 TITLE = "a multiline adjacency list"
 

@@ -9,7 +9,7 @@ import polars as pl
 from pipeline.base.arrays import Ints
 from pipeline.base.errors import excerpt
 from pipeline.graph.formats.file import GraphFile, word
-from pipeline.graph.labelled import Labelled
+from pipeline.graph.formats.labelled import Labelled
 
 TITLE = "Pajek"
 

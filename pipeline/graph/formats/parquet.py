@@ -8,10 +8,10 @@ import polars as pl
 
 from pipeline.base.errors import PipelineError
 from pipeline.base.text import PathLike
-from pipeline.graph import objects
-from pipeline.graph.columns import choose_columns, names_weights, usual_columns
-from pipeline.graph.digraph import require_room
-from pipeline.graph.labelled import Labelled
+from pipeline.graph.formats import objects
+from pipeline.graph.formats.columns import choose_columns, names_weights, usual_columns
+from pipeline.graph.formats.labelled import Labelled
+from pipeline.graph.metrics.digraph import require_room
 
 _BYTES_PER_ARC = 200
 

@@ -4,9 +4,9 @@ from collections import defaultdict
 from dataclasses import replace
 
 from pipeline.base.errors import excerpt
-from pipeline.graph import labelled
+from pipeline.graph.formats import labelled
 from pipeline.graph.formats.file import GraphFile
-from pipeline.graph.labelled import Labelled
+from pipeline.graph.formats.labelled import Labelled
 
 Pair = tuple[str, str]
 

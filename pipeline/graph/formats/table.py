@@ -8,8 +8,8 @@ import polars as pl
 
 from pipeline.base.errors import fault
 from pipeline.base.progress import stop_if_cancelled
-from pipeline.graph.columns import usual_columns
-from pipeline.graph.digraph import require_room
+from pipeline.graph.formats.columns import usual_columns
+from pipeline.graph.metrics.digraph import require_room
 
 NUMBER = r"^[-+]?([0-9]+([.,][0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?$"
 SPREADSHEET_ERROR = r"^#(N/A|DIV/0!|NAME\?|NULL!|NUM!|REF!|VALUE!)"
@@ -29,14 +29,14 @@ _text = pl.col("text")
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     rows: pl.DataFrame  # The `line` and `text` of each, and its `fields`, still in their quotes.
     separator: str  # A blank stands for any run of white space.
     has_attributes: bool = False  # Whether each row ended in {…}, which is not among its fields.
     has_quotes: bool = False
 
     @classmethod
-    def split(cls, lines: pl.DataFrame, name: str) -> "Table":
+    def split(cls, lines: pl.DataFrame, name: str) -> "TextTable":
         """Leave out comments and blank lines, find the separator, and cut the rest at it."""
         lines = _data_lines(lines)
         if lines.is_empty():
@@ -73,10 +73,10 @@ class Table:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def skip(self, rows: int) -> "Table":
+    def skip(self, rows: int) -> "TextTable":
         return replace(self, rows=self.rows.slice(rows))
 
-    def head(self, rows: int) -> "Table":
+    def head(self, rows: int) -> "TextTable":
         return replace(self, rows=self.rows.head(rows))
 
     def line(self, row: int) -> int:

@@ -13,10 +13,10 @@ import numpy as np
 
 from pipeline.base.errors import excerpt
 from pipeline.base.progress import stop_if_cancelled
-from pipeline.graph import labelled
-from pipeline.graph.columns import names_weights
+from pipeline.graph.formats import labelled
+from pipeline.graph.formats.columns import names_weights
 from pipeline.graph.formats.file import GraphFile
-from pipeline.graph.labelled import Labelled
+from pipeline.graph.formats.labelled import Labelled
 
 Attributes = Mapping[str, str]
 IsUndirected = Callable[[Attributes, Attributes], bool]  # Of an edge, and the graph around it.

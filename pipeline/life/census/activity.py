@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from pipeline.base.arrays import Ints
-from pipeline.life.census import step_kernels
-from pipeline.life.census.ash import Ash
-from pipeline.life.census.orbits import Orbit
+from pipeline.life.ash import step_kernels
+from pipeline.life.ash.orbits import Orbit
+from pipeline.life.ash.proof import Ash
 
 
 class Activity(NamedTuple):
@@ -42,15 +42,14 @@ def activity_of_boards(boards: Iterator[Ints]) -> Activity:
 
 def activity_of_ash(ash: Ash) -> Activity:
     """The sum over its groups. Its period must be at most `LONGEST_ADDITIVE_PERIOD`."""
-    each = [orbit.activity or _measure(orbit) for orbit in ash.orbits]
+    each = [orbit.remembered(_measure) for orbit in ash.orbits]
     heat, rotor, stator = map(sum, zip(*each, strict=True))
     return Activity(heat, rotor, stator)
 
 
 def _measure(orbit: Orbit) -> Activity:
     again = orbit.phases[0] + (orbit.dx, orbit.dy)
-    orbit.activity = activity_of_boards(iter([*orbit.phases, again]))
-    return orbit.activity
+    return activity_of_boards(iter([*orbit.phases, again]))
 
 
 def _merged(a: Ints, b: Ints, wanted: int) -> Ints:

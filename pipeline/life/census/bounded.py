@@ -12,12 +12,12 @@ from itertools import islice
 import numpy as np
 
 from pipeline.base.arrays import Ints
-from pipeline.life.bitmap import Bitmap
-from pipeline.life.census import step_kernels
-from pipeline.life.census.ash import QUICK_PERIOD, Ash, split
-from pipeline.life.census.orbit_kernels import REACH
-from pipeline.life.rules import Rule
-from pipeline.life.worlds import World
+from pipeline.life.ash import step_kernels
+from pipeline.life.ash.orbit_kernels import REACH
+from pipeline.life.ash.proof import QUICK_PERIOD, Ash, split
+from pipeline.life.boards.bitmap import Bitmap
+from pipeline.life.boards.rules import Rule
+from pipeline.life.boards.worlds import World
 
 
 def ash_in_world(

@@ -1,24 +1,26 @@
-"""The census of a run's last board."""
+"""The fate of a run, and the census of its last board. No more boards are read than it takes."""
 
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from pipeline.base.arrays import Ints
-from pipeline.life.bitmap import Bitmap
+from pipeline.life import engines
+from pipeline.life.ash.proof import LONGEST_PERIOD, MOST_ASH_CELLS, MOST_WORK, settled_ash
+from pipeline.life.boards.rules import Rule
+from pipeline.life.boards.setup import Setup
 from pipeline.life.census import activity
-from pipeline.life.census.ash import LONGEST_PERIOD, MOST_WORK, settled_ash
 from pipeline.life.census.bounded import ash_in_world
 from pipeline.life.census.objects import Object, count_objects
 from pipeline.life.engines import TILES
-from pipeline.life.rules import LIFE, Rule
-from pipeline.life.runs import boards
-from pipeline.life.setup import Setup
-from pipeline.life.stuck import Point
-from pipeline.life.worlds import PLANE, World
+from pipeline.life.runs.series import Summary, find_growth, settled_step
+from pipeline.life.runs.trajectory import Trajectory
 
 _WORK_PER_BOARD = 1000  # Handling one board costs as much as this many of its cells.
+# A pattern file's run is tried whatever its counts say, if it is this small: it may be too short
+# for a period to have shown.
+_SMALL_STEPS, _SMALL_CELLS, _SMALL_PERIOD = 10_000, 2000, 256
+_STEPS_AFTER_JUMP = 2048  # Three periods of a switch engine take 1,152.
 
 
 @dataclass(frozen=True)
@@ -30,17 +32,54 @@ class Census:
     volatility: float | None = None
 
 
-class Board(NamedTuple):
-    """Live cells as points, and what acts on them."""
+@dataclass(frozen=True)
+class Fate:
+    """`extinct` and `settled` are proved. `growing` rests on evidence, and the rest is `open`."""
 
-    points: Ints
-    rule: Rule = LIFE
-    world: World = PLANE
-    stuck: tuple[Point, ...] = ()
+    name: str
+    census: Census = Census()
 
-    @property
-    def setup(self) -> Setup:
-        return Setup(Bitmap.from_points(self.points), self.rule, self.world, self.stuck)
+
+def fate_of(trajectory: Trajectory, steps: int, summary: Summary, is_soup: bool) -> Fate:
+    """Of a run of so many steps, whose trajectory knows its ending."""
+    setup, ending = trajectory.setup, trajectory.ending
+    is_listable = summary.final <= MOST_ASH_CELLS
+    if ending.outcome == "extinct":
+        return Fate("extinct", Census(Counter()))
+    if ending.period and not is_listable:
+        return Fate("settled")
+    if ending.period:
+        last = setup.with_cells(trajectory.board(steps))
+        return Fate("settled", census_of_cycle(last, ending.period, ending.outcome == "moving"))
+    if summary.has_jumped and setup.world.finite:
+        return Fate("open")
+    if summary.has_jumped:
+        return _fate_after_jump(setup.with_cells(trajectory.board(steps)))
+    longest = _longest_period_to_try(steps, summary, is_soup)
+    if longest and setup.is_free and is_listable:
+        census = census_if_settled(trajectory.board(steps).points(), setup.rule, longest)
+        if census:
+            return Fate("settled", census)
+    return Fate("growing" if summary.gain else "open")
+
+
+def _longest_period_to_try(steps: int, summary: Summary, is_soup: bool) -> int:
+    """For a board that has not recurred; 0 if no proof is to be tried."""
+    if summary.settled_step is not None and not summary.gain:
+        return LONGEST_PERIOD
+    is_small = steps <= _SMALL_STEPS and summary.final <= _SMALL_CELLS
+    return _SMALL_PERIOD if is_small and not is_soup else 0
+
+
+def _fate_after_jump(last: Setup) -> Fate:
+    """The counts before the last step are unknown, so those after it are looked at."""
+    live = Trajectory(last).live(_STEPS_AFTER_JUMP)
+    if find_growth(live):
+        return Fate("growing")
+    if not last.is_free or live[0] > MOST_ASH_CELLS or settled_step(live) is None:
+        return Fate("open")
+    census = census_if_settled(last.cells.points(), last.rule, LONGEST_PERIOD)
+    return Fate("settled", census) if census else Fate("open")
 
 
 def census_if_settled(points: Ints, rule: Rule, longest: int) -> Census | None:
@@ -52,19 +91,20 @@ def census_if_settled(points: Ints, rule: Rule, longest: int) -> Census | None:
     return Census(count_objects(ash)) if ash else None
 
 
-def census_of_cycle(board: Board, period: int, moves: bool) -> Census:
+def census_of_cycle(setup: Setup, period: int, moves: bool) -> Census:
     """For a board that is known to recur after `period` steps."""
-    if (len(board.points) + _WORK_PER_BOARD) * period > MOST_WORK:
+    points = setup.cells.points()
+    if (len(points) + _WORK_PER_BOARD) * period > MOST_WORK:
         return Census()
 
     def cycle() -> Iterator[Ints]:
-        return (cells.points() for cells in boards(board.setup, range(period + 1), TILES))
+        return (cells.points() for cells in engines.stepped(setup, range(period + 1), TILES))
 
-    if is_free := board.world == PLANE and not board.stuck:
-        ash = settled_ash(board.points, board.rule, max(period, LONGEST_PERIOD))
+    if setup.is_free:
+        ash = settled_ash(points, setup.rule, max(period, LONGEST_PERIOD))
     else:
-        ash = ash_in_world(board.points, board.rule, board.world, period, cycle)
-    if ash and is_free and period <= activity.LONGEST_ADDITIVE_PERIOD:
+        ash = ash_in_world(points, setup.rule, setup.world, period, cycle)
+    if ash and setup.is_free and period <= activity.LONGEST_ADDITIVE_PERIOD:
         measured = activity.activity_of_ash(ash)
     else:
         measured = activity.activity_of_boards(cycle())

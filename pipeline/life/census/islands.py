@@ -14,9 +14,9 @@ import numpy as np
 
 from pipeline.base import progress
 from pipeline.base.arrays import Ints
-from pipeline.life.census.orbits import Orbit, table_of
-from pipeline.life.neighbourhoods import ARRANGEMENTS, CENTRE
-from pipeline.life.rules import Rule
+from pipeline.life.ash.orbits import Orbit, table_of
+from pipeline.life.boards.neighbourhoods import ARRANGEMENTS, CENTRE
+from pipeline.life.boards.rules import Rule
 
 # The live neighbours of a cell that stays dead: for each island, the bits of its cells.
 Crowd = frozenset[tuple[int, int]]
@@ -24,20 +24,20 @@ Crowd = frozenset[tuple[int, int]]
 _MOST_TRIES = 2000  # Of ways to join islands. After that, the best so far is taken.
 
 
-def split_into_parts(orbit: Orbit, rule: Rule) -> list[Ints]:
+def split_into_parts(orbit: Orbit) -> list[Ints]:
     """The cells of each part, in the orbit's first phase."""
-    island_of, crowds = _islands(orbit, rule)
-    part_of = _most_parts(set(island_of), crowds, rule)
+    island_of, crowds = _islands(orbit)
+    part_of = _most_parts(set(island_of), crowds, orbit.rule)
     parts = np.array([part_of[island] for island in island_of])
     return [orbit.phases[0][parts == part] for part in sorted(set(part_of.values()))]
 
 
-def _islands(orbit: Orbit, rule: Rule) -> tuple[list[int], set[Crowd]]:
+def _islands(orbit: Orbit) -> tuple[list[int], set[Crowd]]:
     """The island of each cell of the first phase, and every crowd of several islands."""
     first = [(x, y) for x, y in orbit.phases[0].tolist()]
     labels = {cell: label for label, cell in enumerate(first)}
     parents, crowds = list(range(len(first))), set()
-    offsets, lives = _neighbours(rule), rule.table
+    offsets, lives = _neighbours(orbit.rule), orbit.rule.table
 
     def root(label: int) -> int:
         while parents[label] != label:

@@ -6,7 +6,6 @@ still take. When that is lost, the tiles take over, until twice as much can be a
 """
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cache
 from time import thread_time
 
@@ -14,12 +13,11 @@ import numpy as np
 
 from pipeline.base.arrays import Ints
 from pipeline.base.errors import PipelineError
-from pipeline.life.bitmap import Bitmap
-from pipeline.life.cells import MOST_CELLS, LiveCells
-from pipeline.life.engines.interface import Engine
-from pipeline.life.engines.log import NO_LOG
+from pipeline.life.boards.bitmap import Bitmap
+from pipeline.life.boards.cells import MOST_LISTED_CELLS, LiveCells
+from pipeline.life.boards.setup import Setup
+from pipeline.life.engines.interface import NO_LOG, Engine
 from pipeline.life.engines.tiles import TileEngine
-from pipeline.life.setup import Setup
 
 _SHARE_OF_SPENT, _SHARE_OF_FORESEEN = 0.1, 0.04
 _SWITCH, _SWITCH_PER_CELL = 0.003, 2e-6  # Seconds to convert a board there and back.
@@ -29,7 +27,7 @@ _TYPICAL_PACE = 3e-9  # Seconds that tiles take for a step of each live cell, un
 
 
 class Auto:
-    """An `Engine` for setups that suit HashLife."""
+    """An `Engine` for setups that are free."""
 
     border_step = None
 
@@ -77,19 +75,19 @@ class Auto:
         if not self.is_hashing:
             if min(allowance, foreseen / 4) > max(2 * self._lost, switch):
                 self._switch_to_hashlife()
-        elif self._lost > allowance + 2 * switch and foreseen > switch and live < MOST_CELLS:
+        elif self._lost > allowance + 2 * switch and foreseen > switch and live < MOST_LISTED_CELLS:
             self._switch_to_tiles()
 
     def _switch_to_hashlife(self) -> None:
         _warm_up(start_hashlife)
         began = thread_time()
-        self._engine = start_hashlife(replace(self._setup, cells=self.cells()))
+        self._engine = start_hashlife(self._setup.with_cells(self.cells()))
         self.is_hashing, self._lost = True, thread_time() - began
 
     def _switch_to_tiles(self) -> None:
         _warm_up(TileEngine)
         try:
-            self._engine = TileEngine(replace(self._setup, cells=self.cells()))
+            self._engine = TileEngine(self._setup.with_cells(self.cells()))
             self.is_hashing = False
         except PipelineError:  # The board is too large to expand. Try again much later.
             self._lost = 0.0

@@ -10,8 +10,8 @@ from llvmlite import binding
 from numba.core.codegen import get_host_cpu_features
 
 from pipeline.base.instructions import LANES
+from pipeline.life.boards.rules import Rule
 from pipeline.life.engines.logic_kernels import CIRCUIT_WORDS, FIRST_CELL, FIRST_NODE
-from pipeline.life.rules import Rule
 
 # In which order a diagram asks about the nine cells. Taking opposite cells together gave within a
 # tenth of the smallest diagrams for the rules of Golly's patterns.

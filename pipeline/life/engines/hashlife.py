@@ -11,14 +11,14 @@ from pipeline.base.arguments import option
 from pipeline.base.arrays import Ints
 from pipeline.base.errors import PipelineError
 from pipeline.base.limits import free_memory, require_memory
+from pipeline.life.boards.quadtree import Quadtree
+from pipeline.life.boards.setup import Setup
 from pipeline.life.engines.hash_kernels import STACK_FIELDS, leap, pad
-from pipeline.life.engines.log import NO_LOG
+from pipeline.life.engines.interface import NO_LOG
 from pipeline.life.engines.logic import logic_of
 from pipeline.life.engines.node_cache import Levels, NodeCache
 from pipeline.life.engines.node_kernels import LEAF_LEVEL, TOO_MANY, UNKNOWN
 from pipeline.life.engines.tally_kernels import OVERFLOW, Tally, tally
-from pipeline.life.quadtree import Quadtree
-from pipeline.life.setup import Setup
 
 CACHE_BYTES = 500_000_000  # Less on a machine that is short of memory, more for a huge board.
 _NODES_PER_CALL = 1 << 12

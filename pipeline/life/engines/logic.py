@@ -6,9 +6,9 @@ from threading import Lock
 import numpy as np
 
 from pipeline.base.instructions import LANES
+from pipeline.life.boards.rules import LIFE, Rule
 from pipeline.life.engines.diagrams import Circuit, Diagram, diagram_of
 from pipeline.life.engines.logic_kernels import ADDRESS, CONWAY, DIAGRAM, INTERPRETED, TOTALS
-from pipeline.life.rules import LIFE, Rule
 
 WORTH_COMPILING = 100_000  # Interpreting a diagram so many times takes about as long.
 

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.base.arrays import Ints, Words
+from pipeline.life.boards.quadtree import Quadtree, doubled
 from pipeline.life.engines import node_kernels
 from pipeline.life.engines.hash_kernels import LONGEST_SERIES, SPARE_NODES, SPARE_WORDS
 from pipeline.life.engines.node_kernels import LEAF_LEVEL, LEAF_WORDS, NODES_USED, Nodes
-from pipeline.life.quadtree import Quadtree, doubled
 
 Number = TypeVar("Number", bound=np.generic)
 

@@ -17,7 +17,7 @@ from pipeline.life.engines.hash_kernels import (
     SQUARE_LEVEL,
     short_part,
 )
-from pipeline.life.engines.log import LOG_BORN, LOG_LIVE
+from pipeline.life.engines.interface import LOG_BORN, LOG_LIVE
 from pipeline.life.engines.node_kernels import COUNTS, HALF, LOW_HALF, TOO_MANY, Nodes
 
 OVERFLOW = -1

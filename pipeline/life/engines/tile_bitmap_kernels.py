@@ -5,7 +5,7 @@ from numpy import uint64 as u64
 from pipeline.base.arrays import Ints, Words
 from pipeline.base.compiled import kernel
 from pipeline.base.instructions import ONE, signed
-from pipeline.life.bitmap_kernels import append
+from pipeline.life.boards.bitmap_kernels import append
 from pipeline.life.engines.tile_table_kernels import (
     B0,
     BOTTOM,

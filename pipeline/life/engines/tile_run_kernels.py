@@ -5,7 +5,7 @@ from numpy import uint64 as u64
 from pipeline.base.arrays import Ints
 from pipeline.base.compiled import helper, kernel
 from pipeline.base.instructions import ONE, ZERO, leading_zeros, lowest_bit, popcount, signed
-from pipeline.life.engines.log import LOG_BORN, LOG_LIVE, LOG_SIGNATURE
+from pipeline.life.engines.interface import LOG_BORN, LOG_LIVE, LOG_SIGNATURE
 from pipeline.life.engines.tile_edge_kernels import cross_seams, touches_border
 from pipeline.life.engines.tile_step_kernels import step_tiles
 from pipeline.life.engines.tile_table_kernels import (

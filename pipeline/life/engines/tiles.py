@@ -10,16 +10,16 @@ from pipeline.base.arguments import option
 from pipeline.base.arrays import Ints, Words, aligned_words, spans
 from pipeline.base.limits import require_memory
 from pipeline.base.threads import Pool, cores
-from pipeline.life.bitmap import WORD_BYTES, Bitmap
+from pipeline.life.boards.bitmap import WORD_BYTES, Bitmap
+from pipeline.life.boards.setup import Setup
+from pipeline.life.boards.worlds import PLANE, World
 from pipeline.life.engines import tile_table_kernels as table
-from pipeline.life.engines.log import NO_LOG
+from pipeline.life.engines.interface import NO_LOG
 from pipeline.life.engines.logic import logic_of
 from pipeline.life.engines.tile_bitmap_kernels import read_bitmap, write_bitmap
 from pipeline.life.engines.tile_edge_kernels import touches_border
 from pipeline.life.engines.tile_run_kernels import advance, begin_step, end_step, step_share
 from pipeline.life.engines.tile_table_kernels import BORDER_STEP, STEP, USED, Tiles, X, Y
-from pipeline.life.setup import Setup
-from pipeline.life.worlds import PLANE, World
 
 _TILE_BYTES = 8 * (2 * table.GENERATION_WORDS + table.FIELDS + 4)
 _LEAST_CAPACITY = 32
@@ -145,8 +145,8 @@ class TileEngine:
 
     def _require(self, size: int, board: Ints) -> None:
         if size > 1 << 20:
-            way_out = f"ask for fewer {option('steps')}, or bound it with {option('size')}"
-            require_memory(size, f"the pattern, {board[STEP]:,} steps on,", way_out)
+            advice = f"ask for fewer {option('steps')}, or bound it with {option('size')}"
+            require_memory(size, f"the pattern, {board[STEP]:,} steps on,", advice)
 
 
 @dataclass(frozen=True)

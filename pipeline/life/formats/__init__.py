@@ -11,9 +11,9 @@ from dataclasses import dataclass, replace
 
 from pipeline.base.errors import PipelineError, fault
 from pipeline.base.progress import stop_if_cancelled
+from pipeline.life.boards.pattern import Pattern
 from pipeline.life.formats.lines import Line
 from pipeline.life.formats.sections import contents_of
-from pipeline.life.pattern import Pattern
 
 MOST_BYTES = 256_000_000
 

@@ -12,9 +12,9 @@ import numpy as np
 
 from pipeline.base.arrays import Flags
 from pipeline.base.errors import PipelineError, excerpt, in_file
-from pipeline.life.bitmap import Bitmap
+from pipeline.life.boards.bitmap import Bitmap
+from pipeline.life.boards.pattern import Pattern
 from pipeline.life.formats.lines import Passage
-from pipeline.life.pattern import Pattern
 
 NAME = "apgcode"
 CODE = re.compile(r"x([spq])([0-9]{1,9})_([0-9a-z]+)")

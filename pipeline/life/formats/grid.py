@@ -6,9 +6,9 @@ from itertools import pairwise
 from pipeline.base.arrays import Flags
 from pipeline.base.errors import fault
 from pipeline.base.progress import notices
+from pipeline.life.boards.pattern import Pattern
 from pipeline.life.formats import run_lengths
 from pipeline.life.formats.lines import Line, Passage, expect_only
-from pipeline.life.pattern import Pattern
 
 NAME = "grid"
 SEPARATORS = ' \t,;|"'

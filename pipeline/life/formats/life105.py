@@ -4,10 +4,10 @@ import re
 from itertools import chain
 
 from pipeline.base.errors import fault
-from pipeline.life.bitmap import Bitmap
+from pipeline.life.boards.bitmap import Bitmap
+from pipeline.life.boards.pattern import Pattern
 from pipeline.life.formats import run_lengths
 from pipeline.life.formats.lines import LINE_START, NUMBER, Passage, expect_only
-from pipeline.life.pattern import Pattern
 
 NAME = "Life 1.05"
 

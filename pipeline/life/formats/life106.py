@@ -4,9 +4,9 @@ import re
 from array import array
 
 from pipeline.base.errors import fault
-from pipeline.life.bitmap import Bitmap
+from pipeline.life.boards.bitmap import Bitmap
+from pipeline.life.boards.pattern import Pattern
 from pipeline.life.formats.lines import LINE_START, NUMBER, Passage
-from pipeline.life.pattern import Pattern
 
 NAME = "Life 1.06"
 TITLE = rf"{LINE_START}#Life\s*1\.06"

@@ -6,14 +6,14 @@ import numpy as np
 
 from pipeline.base.errors import fault, in_file
 from pipeline.base.progress import notices, stop_if_cancelled
-from pipeline.life.bitmap import Bitmap
-from pipeline.life.cells import FARTHEST, LiveCells
+from pipeline.life.boards.bitmap import Bitmap
+from pipeline.life.boards.cells import FARTHEST, LiveCells
+from pipeline.life.boards.pattern import Pattern
+from pipeline.life.boards.quadtree import LEAF_LEVEL, Quadtree
+from pipeline.life.boards.rules import Rule, parse_rule
+from pipeline.life.boards.worlds import World
 from pipeline.life.formats.lines import LINE_START, Passage, stuck_in
 from pipeline.life.formats.rle import rule_and_world
-from pipeline.life.pattern import Pattern
-from pipeline.life.quadtree import LEAF_LEVEL, Quadtree
-from pipeline.life.rules import Rule, parse_rule
-from pipeline.life.worlds import World
 
 NAME = "macrocell"
 TITLE = rf"{LINE_START}\[M2\]"

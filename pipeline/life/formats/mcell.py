@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from pipeline.base.errors import excerpt, fault
 from pipeline.base.progress import notices
+from pipeline.life.boards.pattern import Pattern
 from pipeline.life.formats import run_lengths
 from pipeline.life.formats.lines import LINE_START, Line, Passage, blanked
-from pipeline.life.pattern import Pattern
 
 NAME = "MCell"
 TITLE = rf"{LINE_START}#MCell"

@@ -4,9 +4,9 @@ import re
 from itertools import pairwise
 
 from pipeline.base.arrays import Flags
+from pipeline.life.boards.pattern import Pattern
 from pipeline.life.formats import grid, run_lengths
 from pipeline.life.formats.lines import Line, Passage, expect_only, stuck_in
-from pipeline.life.pattern import Pattern
 
 NAME = ".cells"
 LIVE = "O*o"

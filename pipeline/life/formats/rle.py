@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from pipeline.base.errors import excerpt, fault, in_file
 from pipeline.base.progress import notices
-from pipeline.life.bitmap import EMPTY, Bitmap
-from pipeline.life.cells import LiveCells
+from pipeline.life.boards.bitmap import EMPTY, Bitmap
+from pipeline.life.boards.cells import LiveCells
+from pipeline.life.boards.pattern import Pattern
+from pipeline.life.boards.rules import Rule, keeps_history, parse_rule
+from pipeline.life.boards.worlds import World
 from pipeline.life.formats import run_lengths
 from pipeline.life.formats.lines import LINE_START, NUMBER, Line, Passage, blanked, stuck_in
-from pipeline.life.pattern import Pattern
-from pipeline.life.rules import Rule, keeps_history, parse_rule
-from pipeline.life.worlds import World
 
 NAME = "RLE"
 

@@ -12,8 +12,8 @@ from pipeline.base.arrays import spans
 from pipeline.base.errors import fault, in_file
 from pipeline.base.limits import require_memory
 from pipeline.base.progress import stop_if_cancelled
-from pipeline.life.bitmap import WORD_BYTES, Bitmap
-from pipeline.life.cells import require_room
+from pipeline.life.boards.bitmap import WORD_BYTES, Bitmap
+from pipeline.life.boards.cells import require_room
 from pipeline.life.formats import run_length_kernels as kernels
 from pipeline.life.formats.lines import Passage
 

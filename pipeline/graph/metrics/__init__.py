@@ -1,0 +1,1 @@
+"""Digraphs, and what is measured of them. `summary.py` is the way in."""

@@ -1,0 +1,274 @@
+"""Exact diameter and radius of a strongly connected graph, from bounds on eccentricities.
+
+A node's eccentricity is its greatest distance to any node. Searching away from and towards one
+*hub* h bounds everybody's, by the triangle inequality:
+
+    max(d(x, h), ecc(h) - d(h, x))  <=  ecc(x)  <=  d(x, h) + ecc(h)
+
+Hubs are chosen to close those bounds quickly, after Takes and Kosters, "Determining the Diameter
+of Small World Networks" (2011), and Dragan, Habib and Viennot, "Revisiting Radius, Diameter, and
+all Eccentricity Computation in Graphs through Certificates" (2018). The choice never depends on
+the number of threads, so neither does the witness pair.
+
+Nodes that a symmetry makes alike form an *orbit*, and share their bounds. `Bounds` needs nothing
+of a graph but its orbits and its searches, so it also serves graphs whose arcs are never listed.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from pipeline.base import progress
+from pipeline.base.arrays import Ints, spans
+from pipeline.base.threads import Pool, limit_cores
+from pipeline.graph.metrics import bound_kernels as kernels
+from pipeline.graph.metrics.breadth_first import BUNDLE, eccentricities, search
+from pipeline.graph.metrics.digraph import MOST_NODES, Digraph
+from pipeline.graph.metrics.hints import Hints
+
+_UNBOUNDED = 2 * (MOST_NODES - 1)
+_NODES_PER_CALL = 1 << 24
+
+
+class Diameter(NamedTuple):
+    """The longest shortest path, and one pair of nodes that attains it."""
+
+    length: int
+    src: int
+    dst: int
+
+
+class _Reach(NamedTuple):
+    """What one search found."""
+
+    least: Ints  # For each orbit, the distance of its nearest node
+    most: Ints  # And of its farthest
+    eccentricity: int
+    farthest: int  # A node at that distance
+
+
+class _Hub(NamedTuple):
+    node: int
+    away: _Reach
+    towards: _Reach
+
+    def flipped(self) -> "_Hub":
+        return _Hub(self.node, self.towards, self.away)
+
+
+@dataclass
+class _Side:
+    """The orbits at which a path longer than the best one known could still start.
+
+    Ends of such paths are the same thing in the reversed graph. `upper` bounds only the distance
+    to the other side's open nodes, which is all that matters, and is what makes the level bound of
+    iFUB (Crescenzi et al., 2013) a special case.
+    """
+
+    open: Ints
+    upper: Ints
+    lower: Ints
+    loosest: int = 0  # The open orbit with the highest bound, which is likely on the periphery.
+
+
+class Bounds(ABC):
+    """The bounds for one graph. Asking for the diameter first makes the radius cheaper.
+
+    `orbit` numbers each node's orbit, and `leaders` holds the least node of each, ascending.
+    """
+
+    def __init__(self, orbit: Ints, leaders: Ints, directed: bool, pool: Pool) -> None:
+        self._orbit, self._leaders, self._pool = orbit, leaders, pool
+        self._starts = self._side()
+        self._ends = self._side() if directed else self._starts
+        self._best = Diameter(0, 0, 0)
+        self._centre: _Hub | None = None
+        self._searched = np.zeros(len(leaders), bool)
+        self.searches = 0
+
+    @abstractmethod
+    def _search(self, node: int, backwards: bool) -> tuple[Ints, int]:
+        """Each node's distance from this one, or to it; and a node that is farthest."""
+
+    @abstractmethod
+    def _first_hub(self) -> int: ...
+
+    @abstractmethod
+    def _entries(self) -> tuple[Ints, list[int]] | None:
+        """A group for each node, and the nodes at which arcs enter them, if those are few."""
+
+    def _settle_many(self) -> bool:
+        """Settle many orbits outright, if the graph has a way to that is cheaper than hubs."""
+        return False
+
+    def _least_radius(self) -> int:
+        """A lower bound that needs no search."""
+        return 0
+
+    def diameter(self) -> Diameter:
+        with progress.task("diameter", len(self._leaders)) as task:
+            self._bound_by_groups()
+            hubs = [self._first_hub()]
+            side, other = self._starts, self._ends
+            rounds = slow_rounds = 0
+            while before := self._unsettled():
+                if slow_rounds < 3 or not self._settle_many():
+                    outer, *_ = self._visit(hubs)
+                    outer = outer if side is self._starts else outer.flipped()
+                    inner = self._inner_hub(side, outer)
+                    side, other = other, side
+                    hubs = [int(self._leaders[side.loosest]), *inner]
+                    rounds += 1
+                    # A bundle costs about a search for every two levels, and settles 64 orbits.
+                    gain = before - self._unsettled()
+                    slow = rounds > 4 and gain * self._best.length < 4 * BUNDLE
+                    slow_rounds = slow_rounds + 1 if slow and self._best.length < BUNDLE else 0
+                top = max(self._starts.upper[self._starts.loosest], self._best.length)
+                settled = len(self._leaders) - self._unsettled()
+                task.advance(settled - task.done, f"from {self._best.length:,} to {top:,}")
+        return self._best
+
+    def radius(self) -> int:
+        """The least eccentricity. Each wrong guess at the centre exposes a node far from it."""
+        lower, floor = self._starts.lower, self._least_radius()
+        with progress.task("radius", len(lower)) as task:
+            while True:
+                least = self._centre.away.eccentricity if self._centre else _UNBOUNDED
+                if max(floor, lower.min()) >= least:
+                    return least
+                settled = int(np.count_nonzero(lower >= least))
+                note = f"from {lower.min():,} to {min(least, len(self._orbit)):,}"
+                task.advance(settled - task.done, note)
+                [guess] = self._visit([int(self._leaders[lower.argmin()])])
+                if guess.away.eccentricity > lower.min():
+                    self._visit([guess.away.farthest])
+
+    def _side(self) -> _Side:
+        orbits = len(self._leaders)
+        upper = np.full(orbits, len(self._orbit) - 1, np.int32)  # No path has more arcs.
+        return _Side(np.arange(orbits, dtype=np.int32), upper, np.zeros(orbits, np.int32))
+
+    def _unsettled(self) -> int:
+        return min(len(self._starts.open), len(self._ends.open))
+
+    def _views(self, hub: _Hub) -> list[tuple[_Side, _Side, _Hub]]:
+        """Each side, its opposite, and the hub as that side's graph sees it."""
+        views = [(self._starts, self._ends, hub), (self._ends, self._starts, hub.flipped())]
+        return views[:1] if self._starts is self._ends else views
+
+    def _reach(self, node: int, backwards: bool) -> _Reach:
+        distance, farthest = self._search(node, backwards)
+        least = most = distance
+        if (orbits := len(self._leaders)) < len(distance):
+            least, most = np.full(orbits, _UNBOUNDED, np.int32), np.zeros(orbits, np.int32)
+            for start, stop in spans(len(distance), _NODES_PER_CALL):
+                progress.stop_if_cancelled()
+                kernels.extremes(self._orbit[start:stop], distance[start:stop], least, most)
+        return _Reach(least, most, int(distance[farthest]), farthest)
+
+    def _visit(self, nodes: list[int]) -> list[_Hub]:
+        """Search both ways from some nodes and tighten all bounds."""
+        ways = [False] if self._starts is self._ends else [False, True]
+        tasks = [(node, backwards) for node in nodes for backwards in ways]
+        with limit_cores(max(1, self._pool.size // len(tasks))):
+            found = self._pool.each(lambda task: self._reach(*task), tasks)
+        searched = dict(zip(tasks, found, strict=True))
+        self.searches += len(tasks)
+        hubs = [_Hub(node, searched[node, False], searched[node, ways[-1]]) for node in nodes]
+        for hub in hubs:
+            self._searched[self._orbit[hub.node]] = True
+            outward = Diameter(hub.away.eccentricity, hub.node, hub.away.farthest)
+            inward = Diameter(hub.towards.eccentricity, hub.towards.farthest, hub.node)
+            self._best = max(self._best, outward, inward, key=lambda found: found.length)
+            if not self._centre or outward.length < self._centre.away.eccentricity:
+                self._centre = hub
+            for side, _, (_, away, towards) in self._views(hub):
+                kernels.lift(away.least, towards.most, away.eccentricity, side.lower)
+        self._close(hubs)
+        return hubs
+
+    def _close(self, hubs: list[_Hub]) -> None:
+        """Drop the orbits that cannot beat the best. The centre bounds more as fewer stay open."""
+        if self._centre and not any(hub is self._centre for hub in hubs):
+            hubs = [*hubs, self._centre]
+        for hub in hubs:
+            for side, other, (_, away, towards) in self._views(hub):
+                progress.stop_if_cancelled()
+                beyond = kernels.farthest_of(other.open, away.most)
+                kernels.cap(side.open, towards.least, beyond, side.upper)
+                count, side.loosest = kernels.keep_open(side.open, side.upper, self._best.length)
+                side.open = side.open[:count]
+
+    def _inner_hub(self, side: _Side, outer: _Hub) -> list[int]:
+        """The most central node that may still bound an outer hub, and so all nodes around it."""
+        orbit = kernels.most_central(
+            outer.away.least, side.lower, self._searched, self._best.length
+        )
+        return [int(self._leaders[orbit])] if orbit >= 0 else []
+
+    def _bound_by_groups(self) -> None:
+        """ecc(x) <= max over groups G of min over hubs h of d(x, h) + farthest(h, G).
+
+        That holds for any hubs, and is tight when every path between groups passes one. A search
+        keeps too little of each node for it once there are symmetries.
+        """
+        if len(self._leaders) < len(self._orbit) or not (hinted := self._entries()):
+            return
+        groups, entries = hinted
+        reach = np.full((groups.max() + 1, len(groups)), _UNBOUNDED, np.int32)
+        for start, stop in spans(len(entries), 2 if self._starts is self._ends else 1):
+            for hub in self._visit(entries[start:stop]):
+                farthest = np.zeros(len(reach), np.int32)
+                kernels.farthest_by_group(groups, hub.away.most, farthest)
+                for bound, beyond in zip(reach, farthest, strict=True):
+                    np.minimum(bound, hub.towards.least + beyond, out=bound)
+        kernels.cap(self._starts.open, reach.max(axis=0), 0, self._starts.upper)
+        self._close([])
+
+
+class Eccentricities(Bounds):
+    """The bounds for a graph whose arcs are listed."""
+
+    def __init__(self, graph: Digraph, hints: Hints, pool: Pool) -> None:
+        self._graph, self._reverse, self._hints = graph, graph.reverse(), hints
+        orbit = hints.orbits(graph, pool)
+        is_leader = orbit == np.arange(graph.nodes, dtype=np.int32)
+        leaders = orbit
+        if not is_leader.all():
+            leaders, orbit = orbit[is_leader], (np.cumsum(is_leader, dtype=np.int32) - 1)[orbit]
+        super().__init__(orbit, leaders, self._reverse is not graph, pool)
+
+    def _search(self, node: int, backwards: bool) -> tuple[Ints, int]:
+        found = search(self._reverse if backwards else self._graph, node)
+        return found.distance, found.farthest
+
+    def _first_hub(self) -> int:
+        return int(self._graph.out_degrees.argmax())
+
+    def _entries(self) -> tuple[Ints, list[int]] | None:
+        return self._hints.entries(self._graph)
+
+    def _least_radius(self) -> int:
+        """In a directed cycle every node is central, and a hub would show that only of itself."""
+        return self._graph.nodes - 1 if self._graph.arcs == self._graph.nodes else 0
+
+    def _settle_many(self) -> bool:
+        """Search in bundles, from the open nodes with most arcs, as each bounds its neighbours."""
+        side, graph, reverse = self._starts, self._graph, self._reverse
+        leaders = self._leaders[side.open]
+        degrees = reverse.offsets[leaders + 1] - reverse.offsets[leaders]
+        chosen = leaders[np.argsort(-degrees, kind="stable")[: 4 * BUNDLE]]
+        bundles = [chosen[start:stop] for start, stop in spans(len(chosen), BUNDLE)]
+        exact = np.concatenate(self._pool.each(partial(eccentricities, reverse), bundles))
+        self.searches += len(chosen)
+        side.upper[self._orbit[chosen]] = side.lower[self._orbit[chosen]] = exact
+        if exact.max() > self._best.length:
+            self._visit([int(chosen[exact.argmax()])])  # For the other end of the pair.
+        for _ in range(self._best.length - exact.min()):
+            progress.stop_if_cancelled()
+            kernels.relax(graph.offsets, graph.targets, self._orbit, leaders, side.upper)
+        self._close([])
+        return True

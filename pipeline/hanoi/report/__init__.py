@@ -1,0 +1,1 @@
+"""Hanoi in words and pictures. `section.py` is the way in."""

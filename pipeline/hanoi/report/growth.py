@@ -1,0 +1,145 @@
+"""The part of the report about how distances grow with the discs: by what laws, and beside what
+is published."""
+
+import polars as pl
+
+from pipeline.base.text import counted
+from pipeline.base.validation import as_range
+from pipeline.hanoi.puzzles.published import AGREES, BEYOND, DIFFERS
+from pipeline.hanoi.puzzles.variants import from_name
+from pipeline.hanoi.report.graphs import featured
+from pipeline.hanoi.tables.results import Results
+from pipeline.hanoi.tables.sequences import Question
+from pipeline.render import charts
+from pipeline.render.document import Document, Finding, Heading, Picture, Pictures, Sheet, Text
+from pipeline.store.schema import Record
+
+_LEAST_TERMS = 4  # That are worth listing as a sequence.
+_FIRST_TERMS = 6
+
+
+def add_growth(report: Document, diameters: pl.DataFrame, lengths: pl.DataFrame) -> None:
+    across = lengths.filter(from_peg=1, to_peg=pl.col("pegs"))
+    pictures = []
+    for pegs, names in featured(lengths):
+        for rows, column, title in (
+            (diameters, "diameter", "Diameter"),
+            (across, "length", f"Moves from peg 1 to {pegs}"),
+        ):
+            known = rows.filter(pl.col(column) > 0, pegs=pegs).sort("n")
+            curves = {
+                name: (own["n"].to_numpy(), own[column].to_numpy())
+                for name in names
+                if len(own := known.filter(variant=name))
+            }
+            if curves:
+                pictures.append(
+                    Picture(
+                        f"growth-{column}-p{pegs}.svg",
+                        charts.growth(curves, title.split()[0], "Discs"),
+                        f"{title} against the number of discs on {pegs} pegs, on a log scale",
+                        f"{title}, on {pegs} pegs.{_rates(curves)}",
+                    )
+                )
+    if pictures:
+        report.add(Heading("How the distances grow"), Pictures(pictures))
+
+
+def _rates(curves: dict[str, charts.Curve]) -> str:
+    """At the most discs for which every curve that has a rate has one, so that they compare."""
+    values = {
+        name: dict(zip(x.tolist(), y.tolist(), strict=True)) for name, (x, y) in curves.items()
+    }
+    rated = {name: at for name, own in values.items() if (at := {n for n in own if n - 1 in own})}
+    if not rated or not (shared := set.intersection(*rated.values())):
+        return ""
+    n = max(shared)
+    rates = [f"{name} ×{values[name][n] / values[name][n - 1]:.2f}" for name in rated]
+    return f" From {n - 1} to {n} discs: {', '.join(rates)}."
+
+
+def add_sequences(report: Document, results: Results) -> None:
+    rows = [
+        _sequence(question, terms)
+        for pegs, names in featured(results.lengths)
+        for name in names
+        for question, terms in results.sequences(from_name(name, pegs))
+        if len(terms) >= _LEAST_TERMS
+    ]
+    if not rows:
+        return
+    table = pl.DataFrame(rows, schema_overrides={"recurrence": pl.String, "growth": pl.Float64})
+    lawful = table.drop_nulls("recurrence")
+    report.add(Heading("Sequences and their recurrences"))
+    if len(lawful):
+        is_plain = pl.col("growth") % 1 == 0  # An irrational rate makes the better example.
+        row = lawful.sort(is_plain, maintain_order=True).row(0, named=True)
+        report.add(
+            Finding(
+                f"A recurrence fits {len(lawful)} of {counted(len(table), 'sequence')}.",
+                f"For {row['variant']} on {row['pegs']} pegs, the {row['quantity']} follows "
+                f"{row['recurrence']}, which grows by ×{row['growth']} a disc. Each is a "
+                "conjecture from the stored values, not a proof.",
+                58,
+            )
+        )
+    report.add(
+        Text(
+            "A recurrence is given only if it fits at least three values beyond those that "
+            "determine it, and every proven value in our reference table."
+        ),
+        Sheet("sequences", "Values by the number of discs.", table, keys=3),
+    )
+
+
+def _sequence(question: Question, terms: dict[int, int]) -> Record:
+    variant, to_peg, (found, _) = question.variant, question.to_peg, question.conjecture(terms)
+    values = [str(value) for value in terms.values()]
+    if len(values) > _FIRST_TERMS + 2:
+        values = [*values[:_FIRST_TERMS], "…", values[-1]]
+    return {
+        "variant": variant.name,
+        "pegs": variant.pegs,
+        "quantity": f"transfer 1→{to_peg}" if to_peg else "diameter",
+        "discs": as_range(terms),
+        "values": ", ".join(values),
+        "recurrence": f"{found} from n = {found.holds_from}" if found else None,
+        "growth": round(found.growth, 3) if found else None,
+    }
+
+
+def add_comparison(report: Document, results: Results) -> None:
+    if (values := results.beside_published()).is_empty():
+        return
+    count = {verdict: len(values.filter(verdict=verdict)) for verdict in (AGREES, DIFFERS, BEYOND)}
+    tally = (
+        f"Beside the OEIS, {counted(count[AGREES], 'value agrees', 'values agree')} and "
+        f"{counted(count[DIFFERS], 'differs', 'differ')}"
+        + (f"; {counted(count[BEYOND], 'lies', 'lie')} {BEYOND}." if count[BEYOND] else ".")
+    )
+    summary = values.group_by("oeis", "puzzle", "quantity", "verdict", maintain_order=True).agg(
+        discs=pl.col("n"),
+        ours=pl.col("ours").last(),
+        published=pl.col("published").last(),
+    )
+    summary = summary.with_columns(discs=pl.Series(map(as_range, summary["discs"].to_list())))
+    if count[DIFFERS]:
+        finding = Finding("Some values differ from the published ones.", tally, 100)
+    else:
+        finding = Finding("No value contradicts a published one.", tally, 52)
+    report.add(
+        Heading("Beside published values"),
+        finding,
+        Text(
+            "Our reference table is a copy of part of some OEIS sequences, so a value "
+            "past it may well be known elsewhere."
+        ),
+        Sheet(
+            "published_summary",
+            "Each sequence, with both values at the last number of discs.",
+            summary,
+            keys=3,
+            decimals=("ours", "published"),
+        ),
+    )
+    report.downloads["published_values"] = values

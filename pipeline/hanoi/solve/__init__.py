@@ -1,0 +1,1 @@
+"""Optimal solutions between two states. `solver.py` picks the method."""

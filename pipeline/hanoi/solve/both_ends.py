@@ -1,0 +1,114 @@
+"""Searching from both ends until the searches meet. This costs by the states that it visits."""
+
+import math
+
+import numpy as np
+
+from pipeline.base import progress
+from pipeline.base.arrays import Flags, Ints, spans
+from pipeline.base.limits import require_memory
+from pipeline.hanoi.puzzles import kernels
+from pipeline.hanoi.puzzles.moves import legal_moves
+from pipeline.hanoi.puzzles.solution import Placement
+from pipeline.hanoi.puzzles.states import state_of
+from pipeline.hanoi.puzzles.variants import Variant
+from pipeline.hanoi.solve.routes import Routes
+
+BYTES_PER_STATE = 64  # Its layer, and a slot in a hash set that may just have been doubled
+_STATES_PER_CALL = 1 << 16
+_PROBE = 300_000  # An estimate stops adding discs once they take so many states.
+_LEAST_GROWTH = 2.5  # Of the states visited, with each disc, as seen on 4 to 9 pegs
+
+
+class TooFar(Exception):
+    """The ends have not met within the number of states allowed."""
+
+
+class ListedBall:
+    """The states around one end, as a sorted array for each distance."""
+
+    def __init__(self, variant: Variant, n: int, centre: int) -> None:
+        self.variant, self.n = variant, n
+        self.layers = [np.array([centre])]
+        self.size = 1
+        self._slots = np.empty(0, np.int64)
+
+    @property
+    def radius(self) -> int:
+        return len(self.layers) - 1
+
+    def holds(self, states: Ints, distance: int) -> Flags:
+        layer = self.layers[distance]
+        found: Flags = layer[np.searchsorted(layer, states).clip(max=len(layer) - 1)] == states
+        return found
+
+    def grow(self) -> None:
+        last = self.layers[-1]
+        fresh: list[Ints] = []
+        for start, stop in spans(len(last), _STATES_PER_CALL):
+            found = legal_moves(last[start:stop], self.variant, self.n).dst
+            if 3 * (self.size + len(found)) >= 2 * len(self._slots):
+                self._rehash(self.size + len(found), fresh)
+            fresh.append(self._add(found))
+            self.size += len(fresh[-1])
+        self.layers.append(np.sort(np.concatenate(fresh)))
+
+    def _add(self, states: Ints) -> Ints:
+        progress.stop_if_cancelled()
+        fresh = np.empty(len(states), np.int64)
+        return fresh[: kernels.add_unseen(states, self._slots, fresh)].copy()
+
+    def _rehash(self, room: int, fresh: list[Ints]) -> None:
+        slots = 1 << (2 * room).bit_length()
+        what = f"searching {self.n} discs from both ends, after {self.size:,} states,"
+        require_memory(24 * slots, what, "use fewer discs")
+        self._slots = np.full(slots, -1, np.int64)
+        for layer in (*self.layers, *fresh):
+            for start, stop in spans(len(layer), 16 * _STATES_PER_CALL):
+                self._add(layer[start:stop])
+
+
+def meet(
+    variant: Variant, start: Placement, goal: Placement, most_states: float = math.inf
+) -> Routes | None:
+    """The optimal routes, or None if there is no route."""
+    ahead, behind, middle = _meet(variant, start, goal, most_states)
+    return Routes(ahead, behind, middle) if len(middle) else None
+
+
+def memory_to_meet(variant: Variant, start: Placement, goal: Placement) -> int:
+    """About how many bytes it takes, judging by the puzzle of the largest few discs alone."""
+    disturbed: set[int] = set()  # Pegs that a larger disc must leave or land on.
+    must_move = []
+    for a, b in zip(start, goal, strict=True):
+        must_move.append(a != b or a in disturbed)
+        disturbed |= {a, b} if a != b else set()
+    visited = [1, 1]
+    for discs in range(1, len(start) + 1):
+        ahead, behind, middle = _meet(variant, start[:discs], goal[:discs], math.inf)
+        visited.append(ahead.size + behind.size)
+        if visited[-1] > _PROBE or not len(middle):
+            break
+    growth = min(max(_LEAST_GROWTH, math.sqrt(visited[-1] / visited[-3])), variant.pegs)
+    more = sum(must_move[discs:]) if len(middle) else 0
+    return int(BYTES_PER_STATE * visited[-1] * growth**more)
+
+
+def _meet(
+    variant: Variant, start: Placement, goal: Placement, most_states: float
+) -> tuple[ListedBall, ListedBall, Ints]:
+    """A ball around each end, and the states in which they touch; none if they never do."""
+    n = len(start)
+    ahead = ListedBall(variant, n, state_of(start, variant.pegs))
+    behind = ListedBall(variant.reversed(), n, state_of(goal, variant.pegs))
+    with progress.task("searching from both ends") as task:
+        # Were there a shorter path, the outermost layers would have met a round earlier.
+        while not (met := behind.holds(ahead.layers[-1], behind.radius)).any():
+            if ahead.size + behind.size > most_states:
+                raise TooFar
+            smaller = min(ahead, behind, key=lambda ball: len(ball.layers[-1]))
+            smaller.grow()
+            if not len(smaller.layers[-1]):
+                return ahead, behind, smaller.layers[-1]
+            task.advance(note=f"at least {task.done + 1:,} moves")
+    return ahead, behind, ahead.layers[-1][met]

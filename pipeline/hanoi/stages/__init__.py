@@ -1,0 +1,1 @@
+"""The public functions about Hanoi, and their jobs."""

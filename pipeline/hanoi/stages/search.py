@@ -1,0 +1,134 @@
+"""`search`: complete searches from a tower, and true diameters, with no edge table."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from pipeline.base import defaults, progress
+from pipeline.base.arguments import checked, option
+from pipeline.base.limits import Estimate, free_memory
+from pipeline.base.notebook import Displayed
+from pipeline.base.sizes import parse_bytes
+from pipeline.base.text import PathLike, counted
+from pipeline.base.threads import cores
+from pipeline.base.validation import Numbers, require_within
+from pipeline.execution.execute import Plan, Settings, execute
+from pipeline.hanoi.puzzles.variants import Moves
+from pipeline.hanoi.search.planning import Room
+from pipeline.hanoi.stages.search_jobs import PROGRAM_BYTES, Budget, DiameterJob, SearchJob
+from pipeline.hanoi.tables.graphs import requested
+from pipeline.hanoi.tables.searches import (
+    DIAMETERS,
+    HANOI_DIAMETERS,
+    HANOI_FARTHEST,
+    HANOI_SEARCHES,
+    SEARCHES,
+    SearchKey,
+)
+from pipeline.registry import DataFolder
+from pipeline.store.folder import Store
+from pipeline.store.schema import Record, Table
+
+
+@dataclass(frozen=True)
+class Searched(Displayed):
+    """The rows of `hanoi_searches` and `hanoi_diameters` that were asked for, new or not.
+
+    In the lists of names, a search's ends in its peg, as `-from1`, and a diameter's does not.
+    """
+
+    searches: list[Record]
+    written: list[str]
+    skipped: list[str]
+    estimate: Estimate
+    due: list[str]  # In a dry run these are not `written`.
+    diameters: list[Record]
+
+
+@checked
+def search(
+    n: Numbers,
+    *,
+    pegs: int = defaults.PEGS,
+    variant: str | Iterable[str] | None = None,
+    moves: Moves | None = None,
+    from_peg: int = defaults.START_PEG,
+    count: bool = False,
+    diameter: bool = False,
+    memory: int | str | None = None,
+    data: PathLike = defaults.DATA,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    force: bool = False,
+    dry_run: bool = False,
+) -> Searched:
+    """Write `hanoi_searches`, `hanoi_layers` and `hanoi_farthest`. Stored searches are skipped.
+
+    A large search runs in parts, and after an interruption goes on from its checkpoint.
+
+    Args:
+        n: Numbers of discs: `7`, `"1..10"` or `[1, 3, 5]`.
+        pegs: Number of pegs, 2 to 9.
+        variant: Named move sets, or `"all"`; by default classic.
+        moves: A move set of your own instead, as `"12,23,31"` or pairs of pegs.
+        from_peg: Where the tower starts.
+        count: Count the optimal solutions too, also for a stored search that lacks them.
+        diameter: Also write `hanoi_diameters`: the greatest distance between any two states.
+        memory: A cap on the search's own data on each machine: `"200MB"`, or a number of bytes.
+        data: The folder of tables.
+        jobs: Threads to use on each machine; by default all cores.
+        scheduler: The address of a Dask scheduler to run on.
+        force: Search again for what is stored.
+        dry_run: Only estimate, the time from a short trial on this machine.
+
+    >>> found = pipeline.search(8, pegs=4, diameter=True)
+    >>> found.searches[0]["length"], found.diameters[0]["diameter"]
+    (33, 33)
+    """
+    graphs = requested(n, pegs, variant, moves)
+    require_within(from_peg, "from_peg", range(1, pegs + 1))
+    store = DataFolder(data)
+    settings = Settings(store, jobs, scheduler, force, dry_run)
+    budget = _budget(None if memory is None else parse_bytes(memory, "memory"), settings)
+    searches = [
+        SearchJob(SearchKey(graph, from_peg), count, budget, store.root) for graph in graphs
+    ]
+    diameters = [DiameterJob(graph, budget) for graph in graphs if diameter]
+    asked: list[SearchJob | DiameterJob] = [*searches, *diameters]
+    tables = SEARCHES.tables + (DIAMETERS.tables if diameter else ())
+    advice = _advice(pegs, count, diameter)
+    executed = execute(
+        Plan("search", tables, asked, f"searching n = {graphs[-1].n}", advice), settings
+    )
+    due = dict.fromkeys(job.key.name for job in executed.due)
+    skipped = [job.key.name for job in asked if job.key.name not in due]
+    if dry_run:
+        return Searched([], [], skipped, executed.estimate, [*due], [])
+    if older := sum(not store.exists(HANOI_FARTHEST, job.key.name) for job in searches):
+        progress.notices.info(
+            f"hanoi_farthest has no rows for {counted(older, 'search', 'searches')} of an earlier "
+            f"release; {option('force', True)} adds them"
+        )
+    rows = _rows(store, HANOI_SEARCHES, searches), _rows(store, HANOI_DIAMETERS, diameters)
+    return Searched(rows[0], [*due], skipped, executed.estimate, [*due], rows[1])
+
+
+def _budget(cap: int | None, settings: Settings) -> Budget:
+    """Without a cap, a cluster's machines are taken to have as much free as this one."""
+    memory, shared = max(1, free_memory() - PROGRAM_BYTES), bool(settings.scheduler)
+    if cap is not None:
+        memory = cap if shared else min(cap, memory)
+    return Budget(Room(memory, settings.jobs or cores(), shared), cap, timed=settings.dry_run)
+
+
+def _advice(pegs: int, count: bool, diameter: bool) -> str:
+    if diameter:
+        return f"use fewer discs, or leave out {option('diameter', True)}"
+    if pegs <= 3:
+        return f"use fewer discs, or `solve` with {option('length_only', True)}"
+    return f"use fewer discs, or leave out {option('count', True)}" if count else "use fewer discs"
+
+
+def _rows(store: Store, table: Table, jobs: Iterable[SearchJob | DiameterJob]) -> list[Record]:
+    names = [job.key.name for job in jobs]
+    stored = store.snapshot(table, names=names)
+    return [row for name in names for row in stored.file(table, name).records()]

@@ -1,0 +1,187 @@
+"""`sequence`: a stored quantity by the number of discs."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from pipeline.base import defaults
+from pipeline.base.arguments import checked, option
+from pipeline.base.errors import PipelineError, excerpt
+from pipeline.base.files import local_path, replacing
+from pipeline.base.notebook import Displayed
+from pipeline.base.progress import notices
+from pipeline.base.recurrences import Recurrence
+from pipeline.base.text import PathLike
+from pipeline.base.validation import as_range, require_within
+from pipeline.hanoi.puzzles.published import Series
+from pipeline.hanoi.puzzles.variants import Moves, Variant, choose_one
+from pipeline.hanoi.tables.sequences import (
+    OF_A_TOWER,
+    OF_A_TRANSFER,
+    OF_DISTANCES,
+    QUANTITIES,
+    Question,
+    stored_terms,
+)
+from pipeline.registry import DataFolder
+from pipeline.store.folder import Store
+from pipeline.store.ownership import refuse_if_owned
+from pipeline.store.schema import Record
+
+
+@dataclass(frozen=True)
+class Published:
+    """The value that the OEIS lists for one of our terms."""
+
+    n: int
+    value: int
+    oeis: str
+    proven: bool  # If not, it is only the best one known.
+    agrees: bool
+
+
+@dataclass(frozen=True)
+class Sequenced(Displayed):
+    """The stored values as pairs of n and a(n). `recurrence` and `growth` are conjectures."""
+
+    title: str
+    terms: list[tuple[int, int]]
+    published: list[Published]
+    recurrence: Recurrence | None
+    growth: float | None
+
+    def rows(self) -> list[Record]:
+        """Each term with the published value beside it, if there are any."""
+        published = {each.n: each for each in self.published}
+        rows: list[Record] = [{"n": n, "a(n)": value} for n, value in self.terms]
+        if not published:
+            return rows
+        for row in rows:
+            theirs = published.get(row["n"])
+            row[self.published[0].oeis] = theirs.value if theirs else None
+            row["verdict"] = _verdict(theirs) if theirs else None
+        return rows
+
+    def conjecture(self) -> str | None:
+        """The recurrence and the growth rate in words."""
+        if self.recurrence is None:
+            return None
+        return (
+            f"{self.recurrence} for n >= {self.recurrence.holds_from}, with the growth rate "
+            f"{self.growth:.10g}"
+        )
+
+    def _shown(self) -> Record:
+        return {"sequence": self.title, "terms": self.rows(), "conjecture": self.conjecture()}
+
+
+@checked
+def sequence(
+    quantity: str,
+    *,
+    pegs: int = defaults.PEGS,
+    variant: str | None = None,
+    moves: Moves | None = None,
+    from_peg: int | None = None,
+    to_peg: int | None = None,
+    bfile: PathLike | None = None,
+    data: PathLike = defaults.DATA,
+) -> Sequenced:
+    """A stored quantity by n, with published values and a conjectured linear recurrence.
+
+    Args:
+        quantity: Such as `"length"`, `"diameter"` or `"wiener_index"`.
+        pegs: Number of pegs, 2 to 9.
+        variant: A named move set; by default classic.
+        moves: A move set of your own instead, as `"12,23,31"` or pairs of pegs.
+        from_peg: Where the tower starts, if the quantity depends on that; by default peg 1.
+        to_peg: Where it is carried, likewise; by default the last peg.
+        bfile: Also write the terms to this file, as the OEIS takes them.
+        data: The folder of tables.
+
+    >>> _ = pipeline.search("1..9", variant="cyclic")
+    >>> found = pipeline.sequence("length", variant="cyclic")
+    >>> found.terms[:4]
+    [(1, 2), (2, 7), (3, 21), (4, 59)]
+    >>> print(found.recurrence)
+    a(n) = 3a(n-1) - 2a(n-3)
+    """
+    question = _question(quantity, choose_one(pegs, variant, moves), from_peg, to_peg)
+    terms = _terms(DataFolder(data), question)
+    if bfile is not None:
+        _write_bfile(local_path(bfile, "bfile"), terms)
+    series, (recurrence, refuted) = question.published, question.conjecture(terms)
+    if refuted and series:
+        notices.info(f"{refuted} fits the stored terms, but not the rest of {series.source}")
+    return Sequenced(
+        title=str(question),
+        terms=list(terms.items()),
+        published=_beside(series, terms) if series else [],
+        recurrence=recurrence,
+        growth=recurrence.growth if recurrence else None,
+    )
+
+
+def _question(name: str, variant: Variant, from_peg: int | None, to_peg: int | None) -> Question:
+    quantity = name.strip().lower().replace("-", "_")
+    if quantity not in QUANTITIES:
+        raise PipelineError(
+            f"there is no sequence of {excerpt(name)}; the quantities are {', '.join(QUANTITIES)}"
+        )
+
+    def peg(parameter: str, given: int | None, default: int, users: tuple[str, ...]) -> int | None:
+        if given is None:
+            return default if quantity in users else None
+        if quantity not in users:
+            raise PipelineError(f"{quantity} does not depend on {option(parameter)}; leave it out")
+        require_within(given, parameter, range(1, variant.pegs + 1))
+        return given
+
+    start = peg("from_peg", from_peg, defaults.START_PEG, OF_A_TRANSFER + OF_A_TOWER)
+    goal = peg("to_peg", to_peg, variant.pegs, OF_A_TRANSFER)
+    if start is not None and start == goal:
+        raise PipelineError(f"the tower starts on peg {start}; give another {option('to_peg')}")
+    return Question(quantity, variant, start, goal)
+
+
+def _terms(store: Store, question: Question) -> dict[int, int]:
+    stored = stored_terms(store.snapshot(*question.tables), question)
+    if not stored:
+        raise PipelineError(f"no {question} is stored in {store.root}; run {_remedy(question)}")
+    if lacking := [n for n, value in stored.items() if value is None]:
+        why = "no moves lead there" if question.to_peg else "the graph is not strongly connected"
+        notices.info(f"there is no {question.quantity} for n = {as_range(lacking)}, where {why}")
+    return {n: value for n, value in stored.items() if value is not None}
+
+
+def _remedy(question: Question) -> str:
+    """The commands that store some terms."""
+    quantity, variant = question.quantity, question.variant
+    most_discs = max(n for n in range(1, 11) if variant.pegs**n <= 100_000)
+    puzzle = f"--n 1..{most_discs} --pegs {variant.pegs} --variant {variant.name}"
+    if question.from_peg:
+        count = " --count" if quantity == "optimal_solutions" else ""
+        return f"`pipeline search {puzzle} --from {question.from_peg}{count}`"
+    flags = {"radius": " --radius"} | dict.fromkeys(OF_DISTANCES, " --distances")
+    return f"`pipeline generate {puzzle}`, then `pipeline analyze{flags.get(quantity, '')}`"
+
+
+def _beside(series: Series, terms: dict[int, int]) -> list[Published]:
+    return [
+        Published(n, value, series.source, proven=n <= series.proven, agrees=value == terms[n])
+        for n, value in enumerate(series.values, 1)
+        if n in terms
+    ]
+
+
+def _verdict(theirs: Published) -> str:
+    return ("agrees" if theirs.agrees else "differs") + ("" if theirs.proven else " (best known)")
+
+
+def _write_bfile(path: Path, terms: dict[int, int]) -> None:
+    refuse_if_owned([path], f"choose another {option('bfile')}")
+    if not terms:
+        raise PipelineError("there is no term to write in a b-file")
+    if gaps := set(range(min(terms), max(terms))) - set(terms):
+        raise PipelineError(f"a b-file may have no gap, and n = {as_range(gaps)} has no term yet")
+    with replacing(path) as scratch:
+        scratch.write_text("".join(f"{n} {value}\n" for n, value in terms.items()), newline="\n")

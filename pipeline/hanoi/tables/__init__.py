@@ -1,0 +1,1 @@
+"""The tables about Hanoi, and what follows from their rows."""

@@ -1,0 +1,55 @@
+"""Where one board lies in the graph of its space."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from pipeline.base import progress
+from pipeline.graph.metrics.functional import find_basins
+from pipeline.life.basins.boards import boards_of
+from pipeline.life.basins.space import Space
+
+
+@dataclass(frozen=True)
+class Place:
+    """`attractor` is the `board` of the row of `life_attractors` in whose basin it lies."""
+
+    source: str  # As it was given.
+    address: str
+    board: int
+    depth: int
+    period: int
+    attractor: int
+
+
+def path_from(space: Space, board: int) -> tuple[list[int], int]:
+    """The boards from this one until just before one repeats, and the depth of the first."""
+    boards, steps = boards_of(space), dict[int, int]()
+    index = boards.index(board)
+    while index not in steps:
+        progress.stop_if_cancelled()
+        steps[index] = len(steps)
+        index = int(boards.successors(np.array([index]))[0])
+    return boards.numbers(np.array(list(steps))).tolist(), steps[index]
+
+
+def place_of(space: Space, board: int, source: str) -> Place:
+    boards = boards_of(space)
+    passed, depth = path_from(space, board)
+    leaders = boards.leaders_of(np.array([boards.index(each) for each in passed[depth:]]))
+    attractor = int(boards.numbers(leaders).min())
+    return Place(source, f"{space.name}:{board}", board, depth, len(leaders), attractor)
+
+
+def whole_basins(space: Space, cyclic: list[int]) -> Iterator[tuple[list[int], dict[int, int]]]:
+    """For each of some boards on cycles: its cycle, and every successor in its basin."""
+    boards = boards_of(space)
+    successors = boards.successors(np.arange(space.states))
+    ends_on = find_basins(successors).cycle
+    for board in cyclic:
+        members = np.flatnonzero(ends_on == ends_on[boards.index(board)])
+        sources, targets = (
+            boards.numbers(ends).tolist() for ends in (members, successors[members])
+        )
+        yield path_from(space, board)[0], dict(zip(sources, targets, strict=True))

@@ -1,0 +1,1 @@
+"""What a run starts from: cells, rules and worlds."""

@@ -1,0 +1,233 @@
+"""Two-state rules on the 3×3 neighbourhood, read and spelled as in Golly."""
+
+import base64
+import re
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from pipeline.base.errors import PipelineError, excerpt
+from pipeline.life.boards.neighbourhoods import (
+    ARRANGEMENTS,
+    CENTRE,
+    MOORE,
+    NEIGHBOURS,
+    SYMMETRIES,
+    Symmetry,
+    images,
+    letters,
+    live_among,
+)
+
+NAMED = {
+    "Life": "B3/S23",
+    "Conway": "B3/S23",
+    "Conway's Life": "B3/S23",
+    "2x2": "B36/S125",
+    "34 Life": "B34/S34",
+    "Amoeba": "B357/S1358",
+    "Anneal": "B4678/S35678",
+    "AntiLife": "B0123478/S01234678",
+    "Assimilation": "B345/S4567",
+    "Coagulations": "B378/S235678",
+    "Coral": "B3/S45678",
+    "Day & Night": "B3678/S34678",
+    "Diamoeba": "B35678/S5678",
+    "DotLife": "B3/S023",
+    "DryLife": "B37/S23",
+    "EightLife": "B3/S238",
+    "Flock": "B3/S12",
+    "Fredkin": "B1357/S02468",
+    "Gnarl": "B1/S1",
+    "HighLife": "B36/S23",
+    "HoneyLife": "B38/S238",
+    "Just Friends": "B2-a/S12",
+    "Life without Death": "B3/S012345678",
+    "Live Free or Die": "B2/S0",
+    "LongLife": "B345/S5",
+    "LowDeath": "B368/S238",
+    "Maze": "B3/S12345",
+    "Mazectric": "B3/S1234",
+    "Morley": "B368/S245",
+    "Move": "B368/S245",
+    "Pedestrian Life": "B38/S23",
+    "Persian Rug": "B234/S",
+    "Pseudo Life": "B357/S238",
+    "Replicator": "B1357/S1357",
+    "Seeds": "B2/S",
+    "Serviettes": "B234/S",
+    "Stains": "B3678/S235678",
+    "tlife": "B3/S2-i34q",
+    "Walled Cities": "B45678/S2345",
+}
+
+_CONDITION = re.compile(r"(\d)(-?)([aceijknqrtwyz]*)", re.ASCII)
+_HALF = r"(?:\d-?[aceijknqrtwyz]*)*"
+_BIRTH, _SURVIVAL = f"(?P<birth>{_HALF})", f"(?P<survival>{_HALF})"
+_SPELLINGS = [
+    re.compile(f"{pattern}(?P<neighbourhood>[vh]?)", re.ASCII)
+    for pattern in (
+        f"b{_BIRTH}[/_]?(?:s{_SURVIVAL})?",
+        f"s{_SURVIVAL}[/_]?(?:b{_BIRTH})?",
+        f"b{_BIRTH}/{_SURVIVAL}",
+        f"s?{_SURVIVAL}/b?{_BIRTH}",
+    )
+]
+# A Generations rule of two states is an ordinary one.
+_TWO_STATES = re.compile(r"g2(b.*)|([^/]*/[^/]*)/[cg]?2([vh]?)")
+_MAP_NEIGHBOURS = {86: NEIGHBOURS[""], 22: NEIGHBOURS["H"], 6: NEIGHBOURS["V"]}  # By length.
+_REFUSED = [
+    (rf"[bs]?{_HALF}/[bs]?{_HALF}/[cg]?\d+[vh]?|g\d+b{_HALF}s{_HALF}[vh]?", "a Generations rule"),
+    (r"r\d+,.*", "a Larger than Life rule"),
+    (r"w\d+", "a one-dimensional rule"),
+    (r"(?![bs][\d/])[a-z].*", "a named rule that is not known here"),
+]
+
+
+@dataclass(frozen=True)
+class Rule:
+    """`table` has the cell's next state, 0 or 1, for each arrangement (see `neighbourhoods`).
+
+    `name` is the canonical spelling. Run ids hash it, so it must never change.
+    """
+
+    name: str
+    table: bytes = field(repr=False)
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def b0(self) -> bool:
+        """Whether a cell is born where nothing lives."""
+        return self.table[0] == 1
+
+    @cached_property
+    def symmetries(self) -> tuple[Symmetry, ...]:
+        """The rotations and reflections that the rule respects; the identity is the first."""
+        table = np.frombuffer(self.table, np.uint8)
+        return tuple(each for each in SYMMETRIES if np.array_equal(table[images(each)], table))
+
+    @cached_property
+    def totals(self) -> tuple[frozenset[int], frozenset[int]] | None:
+        """With how many of its eight neighbours a cell is born, and survives, if only their
+        number matters."""
+        table = np.frombuffer(self.table, np.uint8)
+        classes = live_among(MOORE) + 9 * live_among(CENTRE)
+        lives = np.zeros(18, np.uint8)
+        lives[classes] = table
+        if not np.array_equal(lives[classes], table):
+            return None
+        birth, survival = (frozenset(np.flatnonzero(half).tolist()) for half in lives.reshape(2, 9))
+        return birth, survival
+
+
+@lru_cache(maxsize=4096)
+def parse_rule(text: str) -> Rule:
+    """Read a B/S rule, with or without Hensel's letters, a MAP rule, or a name in `NAMED`.
+
+    >>> [str(parse_rule(text)) for text in ("23/36", "HighLife", "b2cekin_s12")]
+    ['B36/S23', 'B36/S23', 'B2-a/S12']
+    """
+    compact = "".join(text.split())
+    if compact[:3].lower() == "map":
+        return _from_map(text, re.sub("(?i)history$", "", compact[3:]).removesuffix("=="))
+    plain = compact.lower().removesuffix("history")
+    plain = _BY_NAME.get(_name_key(plain), plain)
+    if two_states := _TWO_STATES.fullmatch(plain):
+        plain = "".join(two_states.groups(""))
+    for spelling in _SPELLINGS:
+        if match := spelling.fullmatch(plain):
+            parts = match.groupdict("")
+            halves = parts["birth"], parts["survival"]
+            return _from_conditions(text, halves, parts["neighbourhood"].upper())
+    for pattern, family in _REFUSED:
+        if re.fullmatch(pattern, plain):
+            raise PipelineError(
+                f"{excerpt(text, 60)} is {family}; only two-state rules run, such as B3/S23, "
+                "B2-a/S12, HighLife or a MAP rule"
+            )
+    raise PipelineError(f"cannot read the rule {excerpt(text)}; write it like B3/S23 or B2-a/S12")
+
+
+def keeps_history(text: str) -> bool:
+    """Whether a file with this rule marks trails in further states, of which the odd ones live."""
+    return text.partition(":")[0].strip().lower().endswith("history")
+
+
+def b0_note(rule: Rule) -> str | None:
+    """What someone who opens an exported board in Golly should know, if the rule has B0."""
+    if not rule.b0:
+        return None
+    if rule.table[-1]:
+        return "These cells are alive. With B0 and S8, Golly takes the cells of a file for holes."
+    return "These cells are alive. Golly runs a rule with B0 by inverting every other step."
+
+
+def _from_conditions(text: str, halves: tuple[str, str], neighbourhood: str) -> Rule:
+    table, spelled = np.zeros(512, np.uint8), []
+    neighbours = NEIGHBOURS[neighbourhood]
+    for half, centre in zip(halves, (0, CENTRE), strict=True):
+        conditions = _conditions(text, half, neighbours)
+        for count, chosen in conditions.items():
+            if chosen == set(letters(count)):
+                table[(live_among(neighbours) == count) & (centre == ARRANGEMENTS & CENTRE)] = 1
+            else:
+                table[[each + centre for letter in chosen for each in letters(count)[letter]]] = 1
+        spelled.append("".join(_spell(count, conditions[count]) for count in sorted(conditions)))
+    return Rule(f"B{spelled[0]}/S{spelled[1]}{neighbourhood}", table.tobytes())
+
+
+def _conditions(text: str, half: str, neighbours: int) -> dict[int, set[str]]:
+    """The letters chosen for each count in one half of a rule. A bare count has all of its own."""
+    wrong, most = f"the rule {excerpt(text)}", neighbours.bit_count()
+    given: dict[int, tuple[str, str]] = {}
+    for digit, minus, listed in _CONDITION.findall(half):
+        count = int(digit)
+        if count > most:
+            raise PipelineError(f"{wrong} counts more than a cell's {most} neighbours")
+        if listed and neighbours != MOORE:
+            raise PipelineError(f"{wrong} has letters, which need all 8 neighbours, and a V or H")
+        if unknown := set(listed) - set(letters(count)):
+            known = "".join(letters(count)) or "no letters"
+            raise PipelineError(f"{wrong} has {count}{min(unknown)}; {count} takes {known}")
+        minus_before, listed_before = given.get(count, (minus, ""))
+        if count in given and (minus, bool(listed)) != (minus_before, bool(listed_before)):
+            raise PipelineError(f"{wrong} gives the count {count} twice, in different ways")
+        given[count] = minus, listed_before + listed
+    conditions = {}
+    for count, (minus, listed) in given.items():
+        chosen = set(listed) if listed and not minus else set(letters(count)) - set(listed)
+        if chosen or not listed:
+            conditions[count] = chosen
+    return conditions
+
+
+def _spell(count: int, chosen: set[str]) -> str:
+    """The shorter of listing the letters and listing the others; at a tie, the first."""
+    others = set(letters(count)) - chosen
+    if not others:
+        return str(count)
+    return str(count) + min("".join(sorted(chosen)), "-" + "".join(sorted(others)), key=len)
+
+
+def _from_map(text: str, digits: str) -> Rule:
+    if len(digits) not in _MAP_NEIGHBOURS or not re.fullmatch("[A-Za-z0-9+/]+", digits):
+        raise PipelineError(
+            f"cannot read the rule {excerpt(text)}; MAP takes 86, 22 or 6 base64 characters"
+        )
+    packed = base64.b64decode(digits + "==")
+    cells = _MAP_NEIGHBOURS[len(digits)] | CENTRE
+    # A smaller neighbourhood numbers its arrangements by its own cells only, in the same order.
+    _, entries = np.unique(ARRANGEMENTS & cells, return_inverse=True)
+    table = np.unpackbits(np.frombuffer(packed, np.uint8))[entries]
+    return Rule("MAP" + base64.b64encode(packed).decode().rstrip("="), table.tobytes())
+
+
+def _name_key(name: str) -> str:
+    return re.sub(r"[-_' ’]", "", name.lower().replace("&", "and"))
+
+
+_BY_NAME = {_name_key(name): rule.lower() for name, rule in NAMED.items()}
+LIFE = parse_rule("B3/S23")

@@ -1,0 +1,1 @@
+"""Life in words and pictures. `section.py` is the way in."""

@@ -1,0 +1,188 @@
+"""The part of the report about all boards of small worlds."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from pipeline.base.arrays import spans
+from pipeline.base.text import counted
+from pipeline.life.basins.places import whole_basins
+from pipeline.life.basins.space import Space
+from pipeline.life.boards.rules import LIFE
+from pipeline.life.report import basin_figures
+from pipeline.life.report.basin_figures import Basin, BoardTile
+from pipeline.life.report.terms import BASIN_TERMS
+from pipeline.life.tables.results import beside_published
+from pipeline.life.tables.spaces import LIFE_ATTRACTORS, LIFE_DEPTHS, LIFE_SPACES
+from pipeline.render.document import Document, Finding, Heading, Picture, Pictures, Sheet, Text
+from pipeline.store import frames
+from pipeline.store.schema import Record
+from pipeline.store.views import Snapshot
+
+_MOST_FEATURED = 12  # Spaces that get figures.
+_MOST_ATTRACTORS = 350  # Of one space.
+_ATTRACTORS_PER_FIGURE = 42  # So that a figure fits on a sheet, and the next can stand beside it.
+_MOST_STATES_FOR_TREES = 1 << 16
+_MOST_TREES, _MOST_TREE_NODES, _MOST_TREE_PERIOD = 4, 600, 16
+_COLUMNS = (
+    *("space", "states", "gardens_of_eden", "attractors"),
+    *("longest_period", "longest_transient", "transient_start"),
+)
+_IN_BASINS = pl.col("basin") * pl.col("copies")
+
+
+def add_basins(report: Document, snapshot: Snapshot) -> None:
+    """Adds nothing if no space is stored."""
+    spaces = frames.whole(snapshot, LIFE_SPACES)
+    if spaces.is_empty():
+        return
+    spaces = spaces.sort("states", "topology", "space", descending=[False, True, False])
+    rows = spaces.to_dicts()
+    report.add(Heading("All boards of small worlds", 2))
+    report.holdings.append(counted(len(rows), "small world"))
+    report.terms += BASIN_TERMS
+    report.add(
+        Text("On a small world every board has one successor, so every run ends on a cycle."),
+        _finding(max(rows, key=lambda row: row["longest_transient"])),
+        Sheet(
+            "life_spaces",
+            "Each world, under each rule.",
+            spaces,
+            _COLUMNS,
+            identifiers=("transient_start",),
+        ),
+    )
+    _add_comparison(report, snapshot, [Space.named(row["space"]) for row in rows])
+    for row in rows[-_MOST_FEATURED:]:
+        _add_space(report, snapshot, row)
+    if len(rows) > _MOST_FEATURED:
+        report.left_out.append(
+            f"The {_MOST_FEATURED} largest of the {len(rows):,} spaces have figures of their own."
+        )
+
+
+def _finding(row: Record) -> Finding:
+    return Finding(
+        f"On the {_title(Space.named(row['space']))}, every board is on a cycle within "
+        f"{counted(row['longest_transient'], 'step')}.",
+        f"Of its {counted(row['states'], 'board')}, "
+        f"{_share(row['gardens_of_eden'], row['states'])} are Gardens of Eden.",
+        68,
+    )
+
+
+def _add_comparison(report: Document, snapshot: Snapshot, spaces: list[Space]) -> None:
+    if (values := beside_published(snapshot, spaces)).is_empty():
+        return
+    agreeing = len(values.filter(verdict="agrees"))
+    report.add(
+        Heading("Small worlds beside published values"),
+        Text(
+            f"Beside the OEIS, {counted(agreeing, 'value agrees', 'values agree')} and "
+            f"{counted(len(values) - agreeing, 'differs', 'differ')}. A run is counted in boards. "
+            "The still lifes of the plane that fit in a box are those of its fixed boards that "
+            "would give no birth outside it."
+        ),
+        Sheet("published_life_values", "Each value that our reference table has.", values),
+    )
+
+
+def _add_space(report: Document, snapshot: Snapshot, row: Record) -> None:
+    space = Space.named(row["space"])
+    name, title = space.name, _title(space)
+    attractors = frames.lazy(snapshot, LIFE_ATTRACTORS, [name])
+    depths = frames.whole(snapshot, LIFE_DEPTHS, [name])
+    dying = attractors.filter(board=0, period=1).select(pl.col("basin").sum()).collect().item()
+    pictures = [
+        *_attractor_pictures(report, space, attractors),
+        Picture(
+            f"depths-{name}.svg",
+            basin_figures.depths(depths["states"].to_numpy()),
+            f"A histogram of the boards of the {title} by their depth",
+            "How many steps the boards take to reach a cycle.",
+        ),
+    ]
+    if basins := list(_small_basins(space, attractors)):
+        pictures.append(
+            Picture(
+                f"basins-{name}.svg",
+                basin_figures.trees(space, basins),
+                f"Basins of the {title}, as trees around their cycles",
+                f"The largest basins of up to {_MOST_TREE_NODES} boards. Each board steps inwards "
+                "to the cycle, and then clockwise. The tips are Gardens of Eden.",
+            )
+        )
+    report.add(
+        Heading(f"The {title}"),
+        Text(
+            f"{counted(row['states'], 'board')}, {counted(row['attractors'], 'attractor')}; "
+            f"{_share(dying, row['states'])} of the boards die out. The longest transient, of "
+            f"{counted(row['longest_transient'], 'step')}, starts at "
+            f"{name}:{row['transient_start']}, which pipeline simulate runs."
+        ),
+        Pictures(pictures),
+    )
+
+
+def _attractor_pictures(
+    report: Document, space: Space, attractors: pl.LazyFrame
+) -> Iterator[Picture]:
+    count, title = frames.count(attractors), _title(space)
+    largest = attractors.sort(-_IN_BASINS, "board").head(_MOST_ATTRACTORS)
+    rows = largest.select("board", "period", _IN_BASINS).collect(engine="streaming").rows()
+    tiles = [
+        BoardTile(
+            board, [f"period {period}" if period < 100 else f"p {period}", _share(n, space.states)]
+        )
+        for board, period, n in rows
+    ]
+    if count > len(tiles):
+        report.left_out.append(
+            f"Of the {count:,} shapes of attractor on the {title}, the {len(tiles)} with the "
+            "largest share of the boards are drawn."
+        )
+    for start, stop in spans(len(tiles), _ATTRACTORS_PER_FIGURE):
+        caption = (
+            "One board of each attractor, and the share of all boards that end on it or on a "
+            "symmetric copy of it."
+        )
+        yield Picture(
+            f"attractors-{space.name}-{start + 1}.svg" if start else f"attractors-{space.name}.svg",
+            basin_figures.attractors(space, tiles[start:stop]),
+            f"Attractors of the {title}",
+            f"Continued: {start + 1} to {stop}." if start else caption,
+        )
+
+
+def _small_basins(space: Space, attractors: pl.LazyFrame) -> Iterator[Basin]:
+    """The largest of those that have trees, and can be made out in a drawing."""
+    if space.states > _MOST_STATES_FOR_TREES:
+        return
+    drawable = attractors.filter(
+        pl.col("depth") > 0,
+        pl.col("basin") <= _MOST_TREE_NODES,
+        pl.col("period") <= _MOST_TREE_PERIOD,
+    )
+    chosen = drawable.sort(-pl.col("basin"), "board").head(_MOST_TREES).collect()
+    for cycle, successors in whole_basins(space, chosen["board"].to_list()):
+        yield Basin(cycle, successors, f"period {len(cycle)}, {counted(len(successors), 'board')}")
+
+
+def _title(space: Space) -> str:
+    """Such as `4×4 box with stuck corners under B36/S23`."""
+    cells = "corners" if space.stuck == space.corners else f"cells {space.stuck_text}"
+    stuck = f" with stuck {cells}" if space.stuck else ""
+    rule = "" if space.rule == LIFE else f" under {space.rule}"
+    return f"{space.width}×{space.height} {space.topology}{stuck}{rule}"
+
+
+def _share(part: int, whole: int) -> str:
+    """Short enough for a tile. Only all is 100%, and only none is 0%."""
+    percent = 100 * part / whole
+    if 0 < percent < 0.00001:
+        return f"{percent:.0e}%".replace("e-0", "e-")
+    if 0 < percent < 0.001:
+        return f"{percent:.5f}".rstrip("0") + "%"
+    if percent > 99.9 and part < whole:
+        return ">99.9%"
+    return f"{percent:.{3 if percent >= 10 else 2}g}%"

@@ -1,0 +1,111 @@
+"""The part of the report about fates, and the objects that runs leave."""
+
+import zlib
+
+import numpy as np
+import polars as pl
+
+from pipeline.base.arrays import Flags
+from pipeline.base.text import counted, listed
+from pipeline.life.formats import apgcode
+from pipeline.render.document import Document, Finding, Gallery, Heading, Sheet, Text, Tile
+from pipeline.render.drawing import icon_svg
+from pipeline.render.palette import INK, PAPER, RULE
+from pipeline.store.schema import Record
+
+FATES = ("extinct", "settled", "growing", "open")
+_KINDS = {"still": "still life", "ship": "spaceship"}
+_LEAST_CELLS = 7  # Across an icon, so that small objects are all drawn to one scale.
+_MOST_RULED = 40  # Cells across, up to which the grid shows.
+_MOST_RULES = 4  # That get a gallery.
+_MOST_TILES = 27
+_LONGEST_CODE = 40  # In a file's name, or below a picture.
+
+
+def add_fates(report: Document, runs: pl.DataFrame) -> None:
+    known = runs.drop_nulls("fate")
+    if len(known) < len(runs):
+        report.left_out.append(
+            f"{counted(len(runs) - len(known), 'run has', 'runs have')} no fate or objects yet; "
+            "pipeline analyze finds them."
+        )
+    if len(known) < 2:
+        return
+    tallies = {fate: (pl.col("fate") == fate).sum().cast(pl.Int64) for fate in FATES}
+    totals = known.select(**tallies).row(0, named=True)
+    told = listed([f"{count:,} {fate}" for fate, count in totals.items() if count])
+    report.add(Heading("Fates"), Text(f"The fates of {len(known):,} runs: {told}."))
+    by_setting = known.group_by("rule", "world").agg(runs=pl.len().cast(pl.Int64), **tallies)
+    if len(by_setting) > 1:
+        rows = by_setting.sort("rule", "world")
+        report.add(Sheet("fate_counts", "Under each rule, in each world.", rows, keys=2))
+
+
+def add_census(report: Document, census: pl.DataFrame) -> None:
+    """`census` has a row for each rule and sort of object: how many, and in how many `runs`."""
+    total = pl.col("count").sum().over("rule")
+    census = census.sort(-total, "rule", -pl.col("count"), "apgcode").with_columns(
+        kind=pl.col("kind").replace(_KINDS),
+        percent=(100 * pl.col("count") / total).round_sig_figs(3),
+    )
+    by_rule = census.partition_by("rule")
+    report.add(Heading("The census of what is left"), _finding(by_rule[0]))
+    for rows in by_rule[:_MOST_RULES]:
+        drawable = rows.filter(pl.col("apgcode").str.starts_with("x")).head(_MOST_TILES)
+        is_whole = len(drawable) == len(rows)
+        which = "Each sort" if is_whole else f"{len(drawable)} of the {len(rows):,} sorts"
+        if len(drawable):
+            caption = f"{which} of object under {rows['rule'][0]}, the commonest first."
+            report.add(Gallery(caption, [_tile(row) for row in drawable.to_dicts()]))
+    if len(by_rule) > _MOST_RULES:
+        report.left_out.append(f"Objects are drawn for {_MOST_RULES} of {len(by_rule):,} rules.")
+    columns = ("apgcode", "rule", "name", "kind", "period", "cells", "count", "percent", "runs")
+    report.add(Sheet("census", "Every sort of object.", census.select(columns), keys=2))
+
+
+def _finding(rows: pl.DataFrame) -> Finding:
+    most, total = rows["count"][0], rows["count"].sum()
+    names = [row["name"] or row["apgcode"] for row in rows.filter(count=most).head(4).to_dicts()]
+    if (ties := len(rows.filter(count=most))) == 1:
+        claim = f"The commonest object is the {names[0]}."
+    elif ties <= 3:
+        claim = f"The commonest objects are the {listed(names)}."
+    else:
+        claim = f"{ties:,} sorts of object are equally common."
+    detail = (
+        f"Under {rows['rule'][0]}, the settled runs leave {counted(int(total), 'object')} of "
+        f"{counted(len(rows), 'sort')}; {'that one makes' if ties == 1 else 'each of those makes'} "
+        f"up {rows['percent'][0]:g}%."
+    )
+    return Finding(claim, detail, 62 if total >= 1000 else 30)
+
+
+def _tile(row: Record) -> Tile:
+    cells = apgcode.decode(row["apgcode"])
+    period = f", period {row['period']:,}" if row["period"] > 1 else ""
+    code = row["apgcode"]
+    short = code[:_LONGEST_CODE] + "…" if len(code) > _LONGEST_CODE else code
+    name = code if short == code else f"{short[:-1]}-{zlib.crc32(code.encode()):08x}"
+    return Tile(
+        f"object-{name}.svg",
+        cells_icon(cells.picture(cells.bounds)),
+        f"{row['count']:,} × {row['name'] or short}",
+        row["kind"] + period,
+    )
+
+
+def cells_icon(picture: Flags) -> bytes:
+    """The cells of a matrix on their grid."""
+    height, width = picture.shape
+    side = max(width, height, _LEAST_CELLS)
+    left, top = (side - width) / 2, (side - height) / 2
+    cells = "".join(f"M{x} {y}h1v1h-1z" for y, x in np.argwhere(picture).tolist())
+    lines = [f"M0 {y}h{width}" for y in range(height + 1)]
+    lines += [f"M{x} 0v{height}" for x in range(width + 1)]
+    grid = f'<path d="{"".join(lines)}" stroke="{PAPER}" stroke-width=".1"/>'
+    return icon_svg(
+        f"{-left:g} {-top:g} {side} {side}",
+        f'<rect width="{width}" height="{height}" fill="{RULE}"/>',
+        f'<path d="{cells}" fill="{INK}"/>',
+        grid if side <= _MOST_RULED else "",
+    )

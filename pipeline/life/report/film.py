@@ -1,0 +1,129 @@
+"""The frames of a run for the page's player, within bounds on work and size.
+
+The bounds count cells and never seconds, so that every machine makes the same film.
+"""
+
+import base64
+import zlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from pipeline.base import progress
+from pipeline.life.boards.cells import LiveCells
+from pipeline.life.boards.setup import Setup
+from pipeline.life.report.board_pictures import DARKEST, Frame, frame_of
+from pipeline.life.report.camera import MOST_DRAWN_CELLS, stride_for, view_of, views_of, world_view
+from pipeline.life.report.count_charts import CountChart
+from pipeline.life.runs.trajectory import boards
+from pipeline.render.document import Picture, Widget
+
+MOST_PLAYED_STEPS = 10_000
+_MOST_WORK = 10**10  # Steps times live cells.
+_MOST_HELD = 40_000_000  # Live cells over all frames.
+_LEAST_FRAMES, _MOST_FRAMES = 8, 300
+_BYTES = 150_000  # For a film. A live cell takes about one, until the squares run out.
+_MOST_SQUARES = 320  # Along the longer side of a frame.
+_CANVAS = 960  # Pixels along its longer side.
+
+
+@dataclass(frozen=True)
+class Player(Widget):
+    """A Life run. Paper and a page without scripts show `stills`, and the twin `animation`."""
+
+    kind: ClassVar = "player"
+    film: dict[str, Any]  # As `player.js` reads it.
+    caption: str
+    chart: Picture
+    stills: Picture
+    animation: Picture
+
+    @property
+    def figures(self) -> dict[str, bytes]:
+        return {each.file: each.content for each in (self.chart, self.stills, self.animation)}
+
+
+@dataclass(frozen=True)
+class Film:
+    frames: list[Frame]
+    stride: int
+    last_played: int  # A later frame is the run's stored last board.
+    is_walled: bool  # Whether the view is the whole world.
+    views: int  # How many different ones there are.
+
+    def for_player(self, chart: CountChart) -> dict[str, Any]:
+        """`data` holds each frame's squares in reading order, deflated: a bit each, the lowest
+        first, or a byte of shade where squares merge cells. Steps and counts are text, which stays
+        exact past 2^53.
+        """
+        views: list[dict[str, Any]] = []
+        frames, data = [], bytearray()
+        for frame, place in zip(self.frames, chart.places, strict=True):
+            rows, columns = frame.shades.shape
+            bits = 1 if frame.merge == 1 else 8
+            view = {"columns": columns, "rows": rows, "bits": bits, "stuck": frame.stuck.tolist()}
+            if view not in views:
+                views.append(view)
+            counts = [str(frame.step), str(frame.live), frame.outside]
+            frames.append([*counts, views.index(view), *place, len(data)])
+            packed = np.packbits(frame.shades, bitorder="little") if bits == 1 else frame.shades
+            data += packed.tobytes()
+        longer = max(columns, rows)
+        return {
+            "width": max(_CANVAS * columns // longer, _CANVAS // 2),
+            "height": max(_CANVAS * rows // longer, _CANVAS // 8),
+            "walled": self.is_walled,
+            "darkest": DARKEST,
+            "top": chart.top,
+            "bottom": chart.bottom,
+            "views": views,
+            "frames": frames,
+            "data": base64.b64encode(zlib.compress(data)).decode(),
+        }
+
+
+def shoot(
+    setup: Setup, last: int, typical_live: int, period: int | None, landmarks: Iterable[int]
+) -> Film:
+    """Steps 0 to `last`, or as far as the bounds allow. `landmarks` are steps not to be skipped."""
+    population = max(1, setup.cells.population)
+    last = (
+        min(last, MOST_PLAYED_STEPS, _MOST_WORK // population)
+        if population <= MOST_DRAWN_CELLS
+        else 0
+    )
+    frame_bytes = 50 + min(typical_live, _MOST_SQUARES**2 // 8)
+    most = min(_MOST_FRAMES, _BYTES // frame_bytes, _MOST_HELD // max(population, typical_live))
+    stride = stride_for(last, max(most, _LEAST_FRAMES), period)
+    steps = sorted({*range(0, last, stride), last, *(step for step in landmarks if step < last)})
+    held = _boards_within_bounds(setup, steps)
+    steps = steps[: len(held)]
+    views = views_of(setup, steps, held)
+    frames = [
+        frame_of(setup, cells, view, step, _MOST_SQUARES)
+        for step, cells, view in zip(steps, held, views, strict=True)
+    ]
+    return Film(frames, stride, steps[-1], world_view(setup) is not None, len(set(views)))
+
+
+def closing_frame(setup: Setup, cells: LiveCells, step: int) -> Frame:
+    return frame_of(setup, cells, view_of(setup, cells), step, _MOST_SQUARES)
+
+
+def _boards_within_bounds(setup: Setup, steps: list[int]) -> list[LiveCells]:
+    """At the first of these steps: a pattern may grow too large on the way."""
+    held, work, live = [], 0, 0
+    with progress.task("stepping for the player", len(steps)) as task:
+        for cells, stretch in zip(boards(setup, steps), np.diff(steps, append=0), strict=True):
+            held.append(cells)
+            task.advance()
+            work, live = work + int(stretch) * cells.population, live + cells.population
+            if (
+                work > 2 * _MOST_WORK
+                or live > 4 * _MOST_HELD
+                or cells.population > MOST_DRAWN_CELLS
+            ):
+                break
+    return held

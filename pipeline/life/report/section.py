@@ -1,0 +1,112 @@
+"""The Life part of the report."""
+
+from collections import Counter
+
+import polars as pl
+
+from pipeline.base.text import counted
+from pipeline.life.report.census import add_census, add_fates
+from pipeline.life.report.run_names import run_names
+from pipeline.life.report.runs import Featured, add_runs
+from pipeline.life.report.sweeps import add_sweep
+from pipeline.life.report.terms import LIFE_TERMS
+from pipeline.life.tables.results import RunResults
+from pipeline.render.document import Document, Heading, Sheet, Text
+from pipeline.store.schema import Record
+
+MOST_FEATURED = 8  # Up to so many runs each get figures. More are a batch, of which a few do.
+_FEATURED_OF_BATCH = 4  # Of its files. Soups fill what is left.
+_LEAST_GROUPED = 9
+_STARTS = ("run", "source", "seed", "stuck")
+_SETTINGS = ("rule", "world", "density", "symmetry")  # Shown if they differ.
+_RESULTS = ("steps", "final", "peak", "settled_step", "fate", "outcome", "period", "objects")
+_IS_SOUP = pl.col("seed").is_not_null()
+
+
+def to_feature(runs: pl.DataFrame) -> pl.DataFrame:
+    """The runs that get figures. Of a batch, the longest-lived file and soup are always among them,
+    and a soup that grows; light grids that were run with stuck cells come before other files.
+    """
+    is_grid = (pl.col("topology") == "box") & ~_IS_SOUP
+    if len(runs) <= MOST_FEATURED:
+        return runs.sort(~is_grid, _IS_SOUP, "source", "seed", "stuck", "steps", "run")
+    ranked = by_lifespan(runs)
+    has_stuck_twin = pl.col("stuck").is_not_null().any().over("source") & is_grid
+    is_first = pl.int_range(pl.len()) == 0
+    files = ranked.filter(~_IS_SOUP).sort(~is_first, ~has_stuck_twin, maintain_order=True)
+    files = files.head(_FEATURED_OF_BATCH)
+    is_growing = pl.col("fate").eq_missing("growing")
+    is_first_to_grow = is_growing & (is_growing.cum_sum() == 1)
+    soups = ranked.filter(_IS_SOUP).sort(~is_first, ~is_first_to_grow, maintain_order=True)
+    least = 1 + soups.select(is_growing.any()).item()
+    return pl.concat([files, soups.head(max(least, _FEATURED_OF_BATCH - len(files)))])
+
+
+def by_lifespan(runs: pl.DataFrame) -> pl.DataFrame:
+    return runs.sort(-pl.col("settled_step"), -pl.col("final"), "run", nulls_last=True)
+
+
+def add_life(report: Document, data: RunResults) -> None:
+    """Adds nothing if no run is stored."""
+    if data.runs.is_empty():
+        return
+    runs = by_lifespan(data.runs)
+    report.holdings.append(counted(len(runs), "Life run"))
+    report.terms += LIFE_TERMS
+    report.add(
+        Heading("Game of Life", 2),
+        Text(
+            "Each cell of a grid is alive or dead. At every step a rule decides, from its "
+            "neighbours, which it is next."
+        ),
+    )
+    for noun, is_member in (("soup", _IS_SOUP), ("pattern", ~_IS_SOUP)):
+        if len(members := data.members.filter(is_member)) >= _LEAST_GROUPED:
+            add_sweep(report, members, noun)
+    chosen = to_feature(data.runs).to_dicts()
+    names = run_names(chosen, data.runs)
+    featured = [Featured.of(data, row, name) for row, name in zip(chosen, names, strict=True)]
+    add_runs(report, featured, _longest_lived(runs))
+    if len(featured) < len(runs):
+        report.left_out.append(
+            f"{len(featured)} of the {len(runs):,} runs have figures of their own; "
+            "pipeline export draws any."
+        )
+    add_fates(report, runs)
+    if len(census := data.census()):
+        add_census(report, census)
+    settings = [name for name in _SETTINGS if runs[name].drop_nulls().n_unique() > 1]
+    columns = (*_STARTS, *settings, *_RESULTS)
+    filled = tuple(name for name in columns if runs[name].count())
+    caption = "Every run, the longest-lived first, and last those whose lifespan is not known."
+    report.add(Heading("Every run"), Sheet("runs", caption, runs, filled, identifiers=("seed",)))
+
+
+def _longest_lived(ranked: pl.DataFrame) -> str | None:
+    """The run that is known to outlive all others that settle, if there are others."""
+    lifespans = ranked["settled_step"].drop_nulls().head(2).to_list()
+    return ranked["run"][0] if len(lifespans) == 2 and lifespans[0] > lifespans[1] else None
+
+
+def headline_numbers(runs: pl.DataFrame) -> Record:
+    """The final counts of the featured runs."""
+    named = _by_name(to_feature(runs).sort("steps", "run").to_dicts())
+    return {
+        "runs": len(runs),
+        "steps": {name: row["steps"] for name, row in named.items()},
+        "final": {name: row["final"] for name, row in named.items()},
+    }
+
+
+def _by_name(runs: list[Record]) -> dict[str, Record]:
+    """Runs that would share a name are numbered from the second on."""
+    named, seen = {}, Counter[str]()
+    for row in runs:
+        name = row["run"].rpartition("-")[0]
+        if row["seed"] is not None:
+            name += f"-seed-{row['seed']}"
+        if row["stuck"]:
+            name += "-stuck"
+        seen[name] += 1
+        named[name if seen[name] == 1 else f"{name}#{seen[name]}"] = row
+    return named

@@ -1,0 +1,1 @@
+"""Runs: their boards, their counts and how they end. `running.py` is the way in."""

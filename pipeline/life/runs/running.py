@@ -1,0 +1,159 @@
+"""Running a setup: for some steps, each one counted; until it settles; or in jumps.
+
+A run that jumps goes straight from one wanted step to the next. Its ending is found by counting a
+stretch ahead of its last board, so only periods up to that length are.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from pipeline.base import progress
+from pipeline.base.arrays import Ints
+from pipeline.base.errors import PipelineError
+from pipeline.life import engines
+from pipeline.life.ash.proof import next_collision
+from pipeline.life.boards.cells import LiveCells
+from pipeline.life.boards.setup import Setup
+from pipeline.life.engines.interface import LOG_LIVE
+from pipeline.life.runs import series
+from pipeline.life.runs.counts import ALL, Counts
+from pipeline.life.runs.endings import UNRESOLVED, Ending, first_cycle
+from pipeline.life.runs.history import History
+from pipeline.life.runs.pace import Pace
+from pipeline.life.runs.trajectory import Trajectory
+
+_MOST_LIVE = 2**63 - 2
+_LEAST_PATIENCE = 400
+# Rows this close together are quicker counted than jumped to, in a run that is not too long.
+_SHORT_STRIDE, _MOST_COUNTED_FOR_STRIDES = 1000, 10_000_000
+
+_Stop = tuple[int, LiveCells, Ending]  # The last step, its board, and how the run has ended.
+
+
+def run(
+    setup: Setup,
+    steps: int,
+    until_settled: bool = False,
+    label: str = "stepping",
+    *,
+    counts: Counts = ALL,
+    engine: str = engines.AUTO,
+    stored: History | None = None,
+) -> History:
+    """Take `steps` steps, or with `until_settled` stop sooner if the run settles.
+
+    Neither the engine nor a `stored` run of up to so many steps to go on from changes the result.
+    """
+    if setup.cells.population > _MOST_LIVE:
+        raise PipelineError(f"the pattern has more live cells than the limit of {_MOST_LIVE:,}")
+    jumps = not until_settled and _is_for_jumping(setup, steps, counts)
+    if stored and not _has_counts(stored, counts.steps(steps) if jumps else None):
+        progress.notices.info(
+            "the stored run lacks counts that this one needs, so it is stepped again"
+        )
+        stored = None
+    trajectory = Trajectory(setup, engine, earlier=stored)
+    with progress.task(label, steps) as task:
+        task.done = stored.steps if stored else 0
+        trajectory.pace = Pace(task, jumps)
+        if jumps:
+            return _jump(trajectory, steps, counts, stored)
+        steps, last, ending = (
+            _settle(trajectory, steps) if until_settled else _finish(trajectory, steps, stored)
+        )
+    border_step, log = trajectory.border_step(steps), trajectory.count(steps)
+    log.last = steps
+    sparse = None if counts == ALL else log.column(LOG_LIVE)[counts.steps(steps)]
+    return History(setup.world, steps, counts, ending, last, border_step, log, sparse)
+
+
+def most_counted(setup: Setup) -> int:
+    """A run of up to so many steps is counted at every step, whichever of them get a row."""
+    return 100_000 if setup.is_free else 10_000_000
+
+
+def _is_for_jumping(setup: Setup, steps: int, counts: Counts) -> bool:
+    is_dense = counts.stride is not None and counts.stride <= _SHORT_STRIDE
+    return counts != ALL and steps > (
+        _MOST_COUNTED_FOR_STRIDES if is_dense else most_counted(setup)
+    )
+
+
+def _has_counts(stored: History, wanted: Ints | None) -> bool:
+    """Whether it has those of the wanted steps that it reaches; None stands for every step."""
+    if wanted is None:
+        return stored.counts == ALL
+    return bool((stored.counts.places(wanted[wanted <= stored.steps], stored.steps) >= 0).all())
+
+
+def _finish(trajectory: Trajectory, steps: int, stored: History | None = None) -> _Stop:
+    trajectory.count(steps)
+    last = trajectory.board(steps)
+    if stored and stored.ending.period:
+        return steps, last, stored.ending
+    cycle = trajectory.find_cycle(steps)
+    return steps, last, cycle.ending if cycle else UNRESOLVED
+
+
+def _settle(trajectory: Trajectory, cap: int) -> _Stop:
+    """Stop at the first recurrence of the board. Where ships that leave are gone for good, stop
+    also once the live count has been periodic for as long as a glider takes to cross the pattern,
+    unless something is seen to be on a collision course.
+
+    The steps at which this is looked at decide the rows of stored runs, so they must not change.
+    """
+    setup, world = trajectory.setup, trajectory.setup.world
+    ships_leave = not world.finite and not world.seams()
+    patience = max(_LEAST_PATIENCE, 4 * max(setup.cells.bounds[2:]))
+    not_before = _LEAST_PATIENCE if ships_leave else 0
+    for step in _looks(cap):
+        if step < not_before:
+            continue
+        if ships_leave:
+            if _is_restless(trajectory.live(step), patience):
+                continue
+            last = trajectory.board(step)
+        if cycle := trajectory.find_cycle(step):
+            return cycle.end, cycle.cells, cycle.ending
+        if ships_leave:
+            if not setup.is_free or (collision := next_collision(last, setup.rule)) is None:
+                return step, last, UNRESOLVED
+            not_before = step + collision + patience
+    trajectory.count(cap)
+    last, cycle = trajectory.board(cap), trajectory.find_cycle(cap)
+    return (cycle.end, cycle.cells, cycle.ending) if cycle else (cap, last, UNRESOLVED)
+
+
+def _looks(cap: int) -> Iterator[int]:
+    step = 0
+    while (step := step + max(128, step // 8)) < cap:
+        yield step
+
+
+def _is_restless(live: Ints, patience: int) -> bool:
+    return bool(live[-1]) and series.settled_step(live, patience) is None
+
+
+def _jump(trajectory: Trajectory, steps: int, counts: Counts, stored: History | None) -> History:
+    setup, engine, wanted = trajectory.setup, trajectory.engine, counts.steps(steps)
+    known = np.zeros(0, np.int64)
+    if stored:
+        known = stored.live[stored.counts.places(wanted[wanted <= stored.steps], stored.steps)]
+    live = np.append(known, np.fromiter(trajectory.live_at(wanted[len(known) :]), np.int64))
+    last, border_step = trajectory.board(steps), trajectory.border_step(steps)
+    period = trajectory.period_after(steps)
+    ending = _ending(setup, steps, engine, last, period) if period else UNRESOLVED
+    end = (ending.cycle_start or 0) + (ending.period or 0)
+    log = Trajectory(setup, engine).count(end) if 0 < end <= most_counted(setup) else None
+    return History(setup.world, steps, counts, ending, last, border_step, log, live)
+
+
+def _ending(setup: Setup, steps: int, engine: str, last: LiveCells, period: int) -> Ending:
+    """Of a run that has, or is about to have, this period."""
+    is_extinct = not last.population and not setup.rule.b0
+    starts = range(steps + 1 if is_extinct else steps - period + 1)
+    [late] = engines.stepped(setup, [period], engine)
+    if not (cycle := first_cycle(setup, engine, starts, period, setup.cells, late)):
+        return UNRESOLVED
+    return cycle.ending._replace(outcome="extinct") if is_extinct else cycle.ending

@@ -1,0 +1,1 @@
+"""The public functions about Life, and their jobs."""

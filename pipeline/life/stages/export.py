@@ -1,0 +1,111 @@
+"""A stored run as a pattern file, a picture, or text on standard output."""
+
+import sys
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from pipeline.base.arguments import option
+from pipeline.base.errors import PipelineError
+from pipeline.base.files import replacing
+from pipeline.base.progress import notices
+from pipeline.base.text import PathLike
+from pipeline.base.validation import Numbers
+from pipeline.life.boards import frames
+from pipeline.life.boards.bitmap import Box
+from pipeline.life.boards.cells import MOST_LISTED_CELLS, LiveCells
+from pipeline.life.boards.rules import LIFE, b0_note
+from pipeline.life.boards.setup import Setup
+from pipeline.life.boards.worlds import PLANE
+from pipeline.life.formats import MOST_BYTES, grid, macrocell, plaintext, rle
+from pipeline.life.formats.lines import STUCK_NOTE
+from pipeline.life.runs.trajectory import Trajectory
+from pipeline.life.stages.arrays import open_steps
+
+RUN_FILES = ("rle", "mc", "cells", "txt", "png", "gif")
+
+
+def export_run(data: PathLike, prefix: str, step: Numbers | None, kind: str, path: Path) -> None:
+    """Write boards in a format of `RUN_FILES`. In a text file, each step is a pattern."""
+    name, run, wanted = open_steps(data, prefix, step, "step")
+    steps = sorted(set(wanted))
+    if len(steps) > 1 and kind in ("mc", "png"):
+        raise PipelineError(f"a .{kind} file holds one {option('step')}; .rle and .gif hold many")
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        if kind in ("png", "gif"):
+            file.write(_picture(run, steps, kind))
+        else:
+            file.writelines(text.encode() for text in _texts(name, run, steps, kind))
+
+
+def print_run(data: PathLike, prefix: str, step: Numbers | None) -> None:
+    """Write boards to standard output as grids, each under a caption."""
+    _, run, wanted = open_steps(data, prefix, step, "step")
+    sys.stdout.writelines(_grids(run, sorted(set(wanted)), captioned=True))
+
+
+def _picture(run: Trajectory, steps: list[int], kind: str) -> bytes:
+    from pipeline.life.report import board_pictures
+
+    if kind == "gif":
+        among = steps if len(steps) > 1 else None
+        return board_pictures.animation(run, steps[-1], among)
+    [cells] = run.boards(steps)
+    setting = run.setup.with_cells(run.board(0)) if run.setup.world.finite else run.setup
+    return board_pictures.still(setting, cells, steps[0])
+
+
+def _texts(name: str, run: Trajectory, steps: list[int], kind: str) -> Iterator[str]:
+    setting = run.setup
+    if kind == "txt":
+        if setting.stuck or setting.rule != LIFE or setting.world.topology != "box":
+            notices.info("a .txt grid has only cells; .rle also keeps rule, world and stuck cells")
+        yield from _grids(run, steps, captioned=len(steps) > 1)
+        return
+    for step, cells in zip(steps, run.boards(steps), strict=True):
+        title = f"{name} at step {step}"
+        if kind == "cells":
+            yield _as_cells(setting, cells, title)
+        elif kind == "rle" and cells.population > MOST_LISTED_CELLS:
+            raise PipelineError(f"the board has {cells.population:,} live cells; use .mc")
+        else:
+            write = rle.write if kind == "rle" else macrocell.write
+            yield write(cells, setting.rule, setting.world, [title, *_comments(setting)])
+
+
+def _comments(setting: Setup) -> list[str]:
+    """What Golly would get wrong, and what our own readers need besides rule and world."""
+    comments = [STUCK_NOTE + setting.stuck_text] if setting.stuck_text else []
+    if note := b0_note(setting.rule):
+        comments.append(note)
+    return comments
+
+
+def _as_cells(setting: Setup, cells: LiveCells, title: str) -> str:
+    """The format has no position, so stuck cells count from the picture's corner."""
+    box = frames.frame(cells.bounds, setting.world)
+    _require_small(box, 1, "as .cells; use .rle")
+    stuck = tuple((x - box.left, y - box.top) for x, y in setting.stuck)
+    comments = _comments(replace(setting, stuck=stuck))
+    if (setting.rule, setting.world) != (LIFE, PLANE):
+        comments.insert(0, f"Rule: {rle.rule_and_world(setting.rule, setting.world)}")
+    return plaintext.write(frames.picture(cells, box), title, comments)
+
+
+def _grids(run: Trajectory, steps: list[int], captioned: bool) -> Iterator[str]:
+    advice = f"give {option('out')} a file ending in .rle, .mc or .png"
+    boards, box = frames.gathered(run.boards(steps), len(steps), run.setup.world, advice)
+    _require_small(box, len(steps), f"as a grid; {advice}")
+    corner = "" if run.setup.world.finite else f", top left at {box.left},{box.top}"
+    for step, cells in zip(steps, boards, strict=True):
+        if step != steps[0]:
+            yield "\n"
+        if captioned:
+            yield f"step {step}: {cells.population:,} live{corner}\n"
+        yield grid.write(frames.picture(cells, box))
+
+
+def _require_small(box: Box, count: int, advice: str) -> None:
+    if count * box.width * box.height > MOST_BYTES:
+        boards = f"{count:,} boards are each" if count > 1 else "the board is"
+        raise PipelineError(f"{boards} {box.width:,}x{box.height:,}, too large {advice}")

@@ -1,0 +1,226 @@
+"""`simulate`: Life runs from patterns, soups and stored runs."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from pipeline.base import defaults
+from pipeline.base.arguments import checked, option
+from pipeline.base.errors import PipelineError
+from pipeline.base.limits import Estimate
+from pipeline.base.notebook import Displayed
+from pipeline.base.progress import notices
+from pipeline.base.text import PathLike, counted
+from pipeline.base.validation import Numbers, parse_choice, refuse_any, require_within
+from pipeline.execution.execute import Plan, Settings, Stream, execute
+from pipeline.execution.jobs import Job
+from pipeline.life.boards.worlds import Stuck
+from pipeline.life.engines import ENGINES
+from pipeline.life.formats.sources import Sources, list_sources
+from pipeline.life.runs.counts import MOST_STEPS, Counts, Keep
+from pipeline.life.stages import starts
+from pipeline.life.stages.requests import MoreSources, Requests
+from pipeline.life.stages.simulate_batch import Run, Simulation
+from pipeline.life.stages.starts import Start, Starts
+from pipeline.life.stages.sweeps import Densities, Soups, Texts, options_by_rule
+from pipeline.life.tables.runs import SIMULATED
+from pipeline.life.tables.stored import open_run
+from pipeline.registry import DataFolder
+
+_RUNS_PER_JOB = range(1000, 5001)
+_STEPS_PER_JOB = 100_000_000
+_CELLS_PER_JOB = 10_000_000
+_MOST_BORDER_NOTICES = 5
+
+
+@dataclass(frozen=True)
+class Simulated(Displayed):
+    """The runs in the order asked for. `skipped` of them were stored already.
+
+    `errors` has a message for each file, rule or soup that could not be run; the others are stored
+    all the same.
+    """
+
+    runs: list[Run]
+    skipped: int
+    errors: list[str]
+    estimate: Estimate
+
+
+@checked
+def simulate(
+    paths: Sources = (),
+    *,
+    steps: int = defaults.STEPS,
+    stuck: Stuck = (),
+    rule: Texts | None = None,
+    rules: PathLike | None = None,
+    topology: str | None = None,
+    size: str | tuple[int, int] | None = None,
+    cells: str = defaults.CELLS,
+    counts: str | None = None,
+    engine: str = defaults.ENGINE,
+    until_settled: bool = False,
+    soup: str | tuple[int, int] | None = None,
+    seeds: Numbers | None = None,
+    density: Densities | None = None,
+    symmetry: Texts | None = None,
+    continue_: str | None = None,
+    data: PathLike = defaults.DATA,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    force: bool = False,
+    dry_run: bool = False,
+) -> Simulated:
+    """Run patterns or soups under each rule, and store the runs with their counts and boards.
+
+    A stored run is skipped if it keeps the same steps, and is otherwise replaced.
+
+    Args:
+        paths: Pattern files, zip archives, folders of them, apgcodes, `"-"` for standard input,
+            pattern text, or arrays of 0 and 1.
+        steps: How many steps to take.
+        stuck: Cells to hold on: `"corners"`, `"none"`, or (x, y) pairs. By default the file's.
+        rule: A rule or several, as in `"B36/S23"` or `"B3/S23:T30,20"`. By default the file's.
+        rules: A file with a rule on each line.
+        topology: `"box"`, `"torus"` or `"plane"`. By default a box for grids, and otherwise the
+            file's world or the plane.
+        size: The width and height of the box or torus. By default the pattern's.
+        cells: The steps to keep in `life_cells`: `"auto"`, `"all"`, `"last"`, `"none"` or
+            `"every:K"`.
+        counts: The steps to keep in `life_steps`: `"all"`, `"log"`, `"last"` or `"every:K"`. By
+            default all, or what the continued run keeps.
+        engine: `"auto"`, `"tiles"` or `"hash"`. It never changes a result.
+        until_settled: Stop each run once it has settled; `steps` is then the cap.
+        soup: The width and height of random boards, to run instead of patterns.
+        seeds: A soup is made for each; by default 1.
+        density: The chance that a soup's cell lives, 0.5 by default; or several, also as
+            `"0.1..0.9:0.2"`.
+        symmetry: Of the soups: `"C1"` (none), `"C2"`, `"C4"`, `"D2"`, `"D4"`, `"D8"`, or several.
+        continue_: The id of a stored run, or the start of it, to run instead of patterns. `steps`
+            counts from its step 0, and what is stored is not stepped again.
+        data: The folder of tables.
+        jobs: Threads to use on each machine; by default all cores.
+        scheduler: The address of a Dask scheduler to run on.
+        force: Run again what is already stored.
+        dry_run: Only estimate.
+
+    >>> [glider] = pipeline.simulate("bo$2bo$3o!", steps=8).runs
+    >>> glider.outcome, glider.period, glider.final
+    ('moving', 4, 5)
+    >>> len(pipeline.simulate(soup="8x8", rule=["Life", "HighLife"], density="0.3,0.6").runs)
+    4
+    """
+    require_within(steps, "steps", range(MOST_STEPS + 1))
+    keep, engine = Keep.parse(cells), parse_choice(engine, "engine", ENGINES)
+    rows = Counts.parse(defaults.COUNTS if counts is None else counts)
+    settings = Settings(DataFolder(data), jobs, scheduler, force, dry_run)
+    errors: list[str] = []
+    sweep = options_by_rule(rule, rules, topology, size, stuck, errors)
+    listed, earlier = list_sources(paths), None
+    if [bool(listed), soup is not None, continue_ is not None].count(True) != 1:
+        raise PipelineError(
+            f"give either pattern files, or {option('soup')} WxH, or {option('continue_')} RUN"
+        )
+    if soup is None:
+        refuse_any(f"goes with {option('soup')}", seeds=seeds, density=density, symmetry=symmetry)
+    if continue_ is not None:
+        refuse_any(
+            f"cannot change a run that {option('continue_')} takes on",
+            rule=rule,
+            rules=rules,
+            topology=topology,
+            size=size,
+            stuck=sweep[0].stuck or None,
+        )
+        stored = open_run(settings.store, continue_)
+        asked, earlier = starts.from_stored(stored), stored.row.run
+        if counts is None:
+            rows = Counts(stored.row.counts)
+    elif soup is not None:
+        asked = starts.from_soups(Soups.parse(soup, seeds, density, symmetry), sweep, errors)
+    else:
+        asked = starts.from_patterns(listed, sweep, errors)
+    keep_now = keep.for_command(asked.count, rows)
+    template = Simulation({}, steps, until_settled, keep_now, rows, engine, earlier)
+    estimate = template.estimate_for(asked.populations)
+    requests = Requests(settings.store, force, errors)
+    if asked.count:
+        _execute(asked, template, estimate, requests, settings)
+    runs = [run for run in requests.runs.values() if run]
+    _report_notices(runs, requests, keep, "file" if soup is None else "soup")
+    return Simulated(runs, requests.skipped, errors, estimate)
+
+
+def _execute(
+    asked: Starts, template: Simulation, estimate: Estimate, requests: Requests, settings: Settings
+) -> None:
+    due = requests.unfinished(
+        _in_jobs(requests.distinct(asked.each, template), template, asked.count)
+    )
+    # Thousands of small runs are mostly Python's work, which threads cannot share.
+    processes = asked.count // _RUNS_PER_JOB[0]
+    plan: Plan[Job] = Plan(
+        label="simulate",
+        tables=SIMULATED,
+        jobs=Stream(due, estimate, asked.count),
+        what=f"simulating {counted(asked.count, 'run')}",
+        advice=_advice(template),
+        processes=processes,
+    )
+    execute(plan, settings, requests.note)
+    if requests.more_sources:
+        listing = replace(plan, jobs=[MoreSources(requests.more_sources)], processes=0)
+        execute(listing, replace(settings, scheduler=None))
+
+
+def _advice(job: Simulation) -> str:
+    """Only the options that would keep less than is asked for."""
+    thinner = [option("counts", "log")] if job.counts.stride else []
+    thinner += [option("cells", "last")] if job.keep.text not in ("auto", "last", "none") else []
+    fewer = f"ask for fewer {option('steps')} or {option('seeds')}"
+    return f"use {' and '.join(thinner)}, or {fewer}" if thinner else fewer
+
+
+def _in_jobs(
+    starts: Iterable[tuple[str, Start]], template: Simulation, count: int
+) -> Iterator[Simulation]:
+    """Cut by what was asked for alone, so that a rerun cuts in the same places."""
+    most = min(max(math.ceil(count / 8), _RUNS_PER_JOB[0]), _RUNS_PER_JOB[-1])
+    most = max(16, min(most, _STEPS_PER_JOB // (template.expected_steps + 1)))
+    group: dict[str, Start] = {}
+    cells = 0
+    for run, start in starts:
+        group[run] = start
+        cells += start.setup.cells.population
+        if len(group) == most or cells >= _CELLS_PER_JOB:
+            yield replace(template, starts=group)
+            group, cells = {}, 0
+    if group:
+        yield replace(template, starts=group)
+
+
+def _report_notices(runs: list[Run], requests: Requests, keep: Keep, noun: str) -> None:
+    if requests.repeated:
+        notices.info(
+            f"{counted(requests.repeated, noun)} gave the same run as another; see life_sources"
+        )
+    if requests.replaced:
+        notices.info(f"replaced {counted(requests.replaced, 'stored run')} that kept other steps")
+    if keep.text == "auto" and (fewer := sum(run.cells != "all" for run in runs)):
+        notices.info(
+            f"life_cells has only the first and last step of {counted(fewer, 'run')}; "
+            f"{option('cells', 'all')} keeps every step"
+        )
+    reaching = [run for run in runs if run.border_step and run.seed is None]
+    if len(reaching) > _MOST_BORDER_NOTICES:
+        notices.warning(
+            f"{len(reaching):,} patterns reach the edge of their box, and may differ from the "
+            "plane after that; see border_step in life_runs"
+        )
+    else:
+        for run in reaching:
+            notices.warning(
+                f"{run.source} reaches the edge of its box at step {run.border_step}, and may "
+                "differ from the plane after that"
+            )

@@ -1,0 +1,1 @@
+"""The tables about Life, and the ways to write and read runs."""

@@ -1,0 +1,176 @@
+"""Life runs are stored in batches: a file in each of their tables, named after the runs in it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+import numpy as np
+
+from pipeline.life.runs.counts import ALL, Counts
+from pipeline.life.tables.run_index import batch_name, find_run, locate, runs_of
+from pipeline.life.tables.runs import (
+    ANALYZED,
+    LIFE_MILESTONES,
+    LIFE_RUNS,
+    LIFE_SOURCES,
+    LIFE_STEPS,
+    LIFE_SUMMARY,
+    RUN_TABLES,
+)
+from pipeline.store import columns
+from pipeline.store.kinds import Change, Kind, Selection, open_staged
+from pipeline.store.schema import File, Record, Rows, Table
+from pipeline.store.stored_file import DamagedFile
+from pipeline.store.views import View
+from pipeline.store.writer import Staged, by_column, write
+
+
+class _Runs(Kind):
+    plural = "batches"
+    member_plural = "runs"
+    tables = RUN_TABLES
+
+    def rebuild(self, view: View, table: Table, name: str) -> str:
+        return "analyze" if table in ANALYZED else f"remove {name}"
+
+    def afterwards(self, table: Table) -> str | None:
+        return None if table in ANALYZED else "the `pipeline simulate` that made it"
+
+    def disagreements(self, view: View, sound: set[File]) -> Iterator[tuple[File, str]]:
+        seen: set[str] = set()
+        for batch in view.names(LIFE_RUNS):
+            if (LIFE_RUNS, batch) not in sound:
+                continue
+            rows = view.file(LIFE_RUNS, batch).records(["run", "steps", "counts"])
+            runs = {row["run"] for row in rows}
+            if batch_name(runs) != batch:
+                yield (LIFE_RUNS, batch), "its runs are not those that it is named after"
+                continue
+            if twice := seen & runs:
+                yield (LIFE_RUNS, batch), f"another batch has the run {min(twice)} too"
+            seen |= runs
+            due = {
+                LIFE_STEPS: sum(Counts(row["counts"]).rows(row["steps"]) for row in rows),
+                LIFE_MILESTONES: sum(row["counts"] != ALL.text for row in rows),
+                LIFE_SUMMARY: len(rows),
+            }
+            for table in self.tables[1:]:
+                if (table, batch) in sound and not _agrees(view, table, batch, runs, due):
+                    yield (table, batch), "its rows are not those of its runs"
+
+    def reconcile(self, view: View, staging: Path, put: list[Staged]) -> Change:
+        """New runs leave any older batch, and each source goes to the batch that has its run."""
+        batch_of = {
+            row["run"]: file.name
+            for file in put
+            if file.table == LIFE_RUNS.name
+            for row in open_staged(LIFE_RUNS, file).records(["run"])
+        }
+        sources = [file for file in put if file.table == LIFE_SOURCES.name]
+        older = sorted(set(locate(view, batch_of).values()))
+        new = set(batch_of.values())
+        if not older and all(file.name in new for file in sources):
+            return Change(put)
+        rows = [row for file in sources for row in open_staged(LIFE_SOURCES, file).records()]
+        elsewhere = locate(view, {row["run"] for row in rows} - batch_of.keys())
+        files = [file for file in put if file not in sources]
+        for name in older:
+            staying = set(runs_of(view, name)) - batch_of.keys()
+            files += _stage_runs(view, staging, name, staying, skip=LIFE_SOURCES)
+            batch_of |= dict.fromkeys(staying, batch_name(staying))
+        for name in sorted({*older, *elsewhere.values()}):
+            rows += _stored_sources(view, name, is_replaced=name in new)
+            if name not in older:
+                batch_of |= dict.fromkeys(runs_of(view, name), name)
+        by_batch = defaultdict(list)
+        for row in rows:
+            if row["run"] in batch_of:  # Otherwise another command has just removed the run.
+                by_batch[batch_of[row["run"]]].append(row)
+        files += [stage_sources(staging, name, each) for name, each in by_batch.items()]
+        return Change(files, [(LIFE_RUNS, name) for name in older])
+
+    def select(self, view: View, glob: str, by_prefix: bool) -> Selection:
+        """Runs by id. A whole batch goes by its exact name, which works even if it is damaged."""
+        whole = [batch for batch in view.names(LIFE_RUNS) if glob in (batch, "*")]
+        batch_of: dict[str, str] = {}
+        for batch in view.names(LIFE_RUNS):
+            with suppress(DamagedFile):
+                batch_of |= dict.fromkeys(runs_of(view, batch), batch)
+        if not by_prefix:
+            named = set(whole)
+            runs = [r for r, batch in batch_of.items() if batch in named or fnmatchcase(r, glob)]
+        elif glob and any(run.startswith(glob) for run in batch_of):
+            runs = [find_run(view, glob)[0]]
+        else:
+            runs = []
+        members = defaultdict(set)
+        for run in runs:
+            members[batch_of[run]].add(run)
+        emptied = [name for name, going in members.items() if batch_name(going) == name]
+        names = sorted({*whole, *emptied})
+        for name in names:
+            members.pop(name, None)
+        return Selection(names, dict(members), {"runs": sorted(runs), "batches": whole})
+
+    def without(self, view: View, staging: Path, name: str, members: set[str]) -> list[Staged]:
+        return _stage_runs(view, staging, name, set(runs_of(view, name)) - members)
+
+
+RUNS = _Runs()
+
+
+def stage_sources(staging: Path, batch: str, rows: Iterable[Record]) -> Staged:
+    """Each source once. A soup whose size is known replaces its row from format 1."""
+    names = LIFE_SOURCES.key_names
+    distinct = {tuple(row[name] for name in names): row for row in rows}
+    for row in list(distinct.values()):
+        if row["soup_width"] is not None:
+            sizeless = row | {"soup_width": None, "soup_height": None}
+            distinct.pop(tuple(sizeless[name] for name in names), None)
+    order = sorted(distinct, key=lambda key: [(value is not None, value) for value in key])
+    return write(staging, LIFE_SOURCES, batch, by_column([distinct[key] for key in order]))
+
+
+def _stored_sources(view: View, batch: str, is_replaced: bool) -> list[Record]:
+    try:
+        return view.file(LIFE_SOURCES, batch).records()
+    except DamagedFile:
+        if is_replaced:  # Running the whole batch again is how it is mended.
+            return []
+        raise
+
+
+def _stage_runs(
+    view: View, staging: Path, batch: str, runs: set[str], skip: Table | None = None
+) -> list[Staged]:
+    """Some runs of a batch as a batch of their own, with their derived rows."""
+
+    def rows(table: Table) -> Iterator[Rows]:
+        for piece in view.file(table, batch).batches(coded=["run"]):
+            stays = np.array([run in runs for run in piece["run"].dictionary.to_pylist()])
+            kept = piece.filter(columns.flags(stays[columns.to_numpy(piece["run"].indices)]))
+            yield dict(zip(kept.schema.names, kept.columns, strict=True))
+
+    if not runs:
+        return []
+    tables = [t for t in RUN_TABLES if t is not skip and _goes_along(view, t, batch)]
+    return [write(staging, table, batch_name(runs), rows(table)) for table in tables]
+
+
+def _goes_along(view: View, table: Table, batch: str) -> bool:
+    """An analysis that is absent or damaged is left for `analyze` to do again."""
+    if table.owner is None:
+        return True
+    return _goes_along(view, table.owner, batch) and (
+        not table.derived or view.is_finished(table, batch)
+    )
+
+
+def _agrees(view: View, table: Table, batch: str, runs: set[str], due: dict[Table, int]) -> bool:
+    file = view.file(table, batch)
+    pieces = file.batches(["run"], coded=["run"])
+    named = {run for piece in pieces for run in piece["run"].dictionary.to_pylist()}
+    is_complete = named == runs or table not in (LIFE_SOURCES, LIFE_STEPS, LIFE_SUMMARY)
+    return named <= runs and is_complete and file.rows == due.get(table, file.rows)

@@ -1,0 +1,18 @@
+"""Every kind of stored thing, and so every table. A command that writes one upgrades them all."""
+
+from pipeline.hanoi.tables.graphs import GRAPHS, STATES
+from pipeline.hanoi.tables.searches import DIAMETERS, SEARCHES
+from pipeline.life.tables.batches import RUNS
+from pipeline.life.tables.spaces import SPACES
+from pipeline.store.folder import Store
+
+KINDS = (STATES, GRAPHS, SEARCHES, DIAMETERS, RUNS, SPACES)
+TABLES = tuple(table for kind in KINDS for table in kind.tables)
+
+
+class DataFolder(Store):
+    kinds = KINDS
+    tables = TABLES
+
+
+table_named = DataFolder.table_named
