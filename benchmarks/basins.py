@@ -62,8 +62,7 @@ def large_torus(folder: Path, side: int = 6) -> Iterator[Row]:
     ours = pipeline("basins", "--size", side, "--data", folder)
 
     from pipeline import basins, read
-    from pipeline.life.basins.space import Space
-    from pipeline.life.basins.symmetries import count_families
+    from pipeline.life.basins.space import Space, count_families
 
     depth = read("life_attractors", folder, where="period = 1")["depth"].max()
     agree(depth + 1, [2, 2, 3, 10, 52, 91][side - 1], "OEIS A294241")

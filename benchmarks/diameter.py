@@ -15,7 +15,7 @@ import numpy as np
 
 from benchmarks.harness import Row, Timed, agree, call, median, pipeline
 from pipeline import read
-from pipeline.graph.metrics.components import components
+from pipeline.graph.metrics.breadth_first import components
 from pipeline.graph.metrics.digraph import Digraph
 from pipeline.graph.metrics.hints import Hints
 from pipeline.graph.metrics.summary import metrics

@@ -12,9 +12,9 @@ _INTERRUPTED = 130
 def main() -> None:
     signal.signal(signal.SIGINT, _interrupt)
     from pipeline import cli
-    from pipeline.base import process
+    from pipeline.base import threads
 
-    process.tune()
+    threads.tune()
     cli.terminal.prepare_streams()
     code = cli.run()
     if code == 0:

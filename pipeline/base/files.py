@@ -1,15 +1,24 @@
-"""Where users ask for files, and writing one whole or not at all."""
+"""Users' files: where they ask for one, those that come many together, and writing one whole."""
 
+import io
 import os
 import re
 import uuid
+import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from pipeline.base.arguments import option
-from pipeline.base.errors import PipelineError
+from pipeline.base.errors import PipelineError, fault
 from pipeline.base.text import PathLike, display_name
+
+MOST_MEMBERS = 100_000
+
+_ZIP_MARKS = (b"PK\x03\x04", b"PK\x05\x06")
+_OFFICE_MEMBERS = {"[Content_Types].xml", "mimetype"}
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OverflowError)
 
 
 @contextmanager
@@ -50,3 +59,58 @@ def require_folder(given: PathLike, name: str) -> None:
     if existing and not existing.is_dir():
         what = "a file" if existing.exists() else "a link that leads nowhere"
         raise PipelineError(f"{display_name(existing)} is {what}; {option(name)} takes a folder")
+
+
+def files_under(top: PathLike) -> tuple[list[Path], int]:
+    """The files in and below a folder, in a fixed order, and how many hidden entries are left out.
+
+    A link that leads nowhere is listed, so that reading it tells the user.
+    """
+    files, hidden = [], 0
+    for folder, below, names in os.walk(top):
+        hidden += sum(map(_is_hidden, [*below, *names]))
+        below[:] = sorted(name for name in below if not _is_hidden(name))
+        paths = (Path(folder, name) for name in sorted(names) if not _is_hidden(name))
+        files += [path for path in paths if path.is_file() or not path.exists()]
+    return files, hidden
+
+
+def is_zip(data: bytes) -> bool:
+    return data.startswith(_ZIP_MARKS)
+
+
+def open_zip(data: bytes, name: str) -> tuple[zipfile.ZipFile, list[zipfile.ZipInfo]]:
+    """The archive, and its files as `files_under` would list them once unpacked."""
+    if data.count(b"PK\x01\x02") > MOST_MEMBERS:  # Listing millions would take minutes.
+        raise fault(name, None, f"holds more than the limit of {MOST_MEMBERS:,} files")
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(data))
+    except _DAMAGE:
+        raise fault(name, None, "the zip archive is damaged or cut short") from None
+    if _OFFICE_MEMBERS & set(archive.namelist()):
+        raise fault(name, None, "this is an office document; save it as CSV or plain text")
+    paths = {member: PurePosixPath(member.filename) for member in archive.infolist()}
+    files = [
+        member
+        for member, path in paths.items()
+        if not member.filename.endswith("/") and not any(map(_is_hidden, path.parts))
+    ]
+    return archive, sorted(files, key=lambda each: (paths[each].parent.parts, paths[each].name))
+
+
+def member_bytes(archive: zipfile.ZipFile, member: zipfile.ZipInfo, name: str) -> bytes:
+    """Never more than the member's stated size, which the caller has held to its limit."""
+    if member.flag_bits & 1:
+        raise fault(name, None, "this file has a password; unpack the archive first")
+    # `zipfile` inflates the other methods without a bound.
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise fault(name, None, "this file is not packed by deflate; unpack the archive first")
+    try:
+        with archive.open(member) as file:
+            return file.read(member.file_size + 1)
+    except _DAMAGE:
+        raise fault(name, None, "the zip archive is damaged here") from None
+
+
+def _is_hidden(name: str) -> bool:
+    return name != ".." and name.startswith((".", "__MACOSX", "__pycache__"))

@@ -16,7 +16,6 @@ from typing import IO, Any
 
 from pipeline.base.errors import PipelineError
 from pipeline.base.progress import stop_if_cancelled
-from pipeline.base.sizes import in_bytes
 
 PathLike = str | os.PathLike[str]
 
@@ -129,3 +128,20 @@ def listed(items: list[str], conjunction: str = "and") -> str:
     if len(items) < 2:
         return "".join(items)
     return f"{', '.join(items[:-1])} {conjunction} {items[-1]}"
+
+
+def in_bytes(size: int) -> str:
+    """A size as people say it: `1.5 GB`."""
+    units = ["bytes", "kB", "MB", "GB", "TB", "PB", "EB"]
+    power = (len(str(size)) - 1) // 3
+    if power >= len(units):
+        return f"10^{len(str(size)) - 1} bytes"
+    return f"{size / 1000**power:.{1 if power else 0}f} {units[power]}"
+
+
+def in_time(seconds: float) -> str:
+    """A duration as people say it: `12 minutes`."""
+    for unit, length in (("years", 31_557_600), ("days", 86_400), ("hours", 3600), ("minutes", 60)):
+        if seconds >= 2 * length:
+            return f"{seconds / length:,.0f} {unit}"
+    return f"{seconds:.0f} seconds" if seconds >= 2 else "a second"

@@ -1,6 +1,7 @@
 """Work on several cores. Kernels and Parquet release the GIL, so threads are enough."""
 
 import contextvars
+import gc
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -16,6 +17,10 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _allowed: contextvars.ContextVar[int | None] = contextvars.ContextVar("cores", default=None)
+
+# Imports and batches of runs make many objects and little garbage. With Python's default of 700,
+# much of the time would go into looking for some.
+_OBJECTS_PER_COLLECTION = 50_000
 
 
 def cores() -> int:
@@ -82,3 +87,9 @@ class Pool:
             return [function(item) for item in items]
         others = [self.submit(function, item) for item in items[1:]]
         return [function(item) for item in items[:1]] + [other.result() for other in others]
+
+
+def tune() -> None:
+    # No linear algebra happens here, and idle BLAS threads would only delay the start.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)

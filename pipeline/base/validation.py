@@ -2,12 +2,16 @@
 
 import re
 from collections.abc import Collection, Iterable
+from decimal import ROUND_CEILING, Context, Decimal
 from itertools import chain, islice
 from operator import index
 
 from pipeline.base.arguments import option
 from pipeline.base.errors import PipelineError, excerpt
 from pipeline.base.text import listed
+
+_PREFIXES = ("", "k", "M", "G", "T", "P", "E")
+_SIZE = re.compile(r"(\d{1,20}(?:\.\d{0,20})?|\.\d{1,20})\s*(?:([kMGTPE])(i)?)?B?", re.ASCII | re.I)
 
 
 def parse_choice(given: str, name: str, choices: Collection[str]) -> str:
@@ -82,3 +86,28 @@ def _parse_part(part: str, name: str) -> range:
     if last < first:
         raise PipelineError(f"{option(name)}: {part} runs backwards; write {last}..{first}")
     return range(first, last + 1)
+
+
+def parse_bytes(given: int | str, name: str) -> int:
+    """In bytes, which is also what a bare number is."""
+    size = 0
+    if match := _SIZE.fullmatch(str(given).strip()):
+        number, prefix, binary = match.groups(default="")
+        power = [each.lower() for each in _PREFIXES].index(prefix.lower())
+        size = int(Decimal(number) * (1024 if binary else 1000) ** power)
+    if not size:
+        raise PipelineError(
+            f"{option(name)} must be a size such as 200MB or 1.5GB, not {excerpt(str(given))}"
+        )
+    return size
+
+
+def at_least(size: int) -> str:
+    """The way to type a round size that is no smaller.
+
+    >>> at_least(1_215_709), at_least(999_001)
+    ('1.3MB', '1MB')
+    """
+    rounded = Context(prec=2, rounding=ROUND_CEILING).create_decimal(size)
+    power = min(rounded.adjusted() // 3, len(_PREFIXES) - 1)
+    return f"{rounded.scaleb(-3 * power).normalize():f}{_PREFIXES[power]}B"

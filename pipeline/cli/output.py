@@ -7,8 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from pipeline.base.limits import Estimate
-from pipeline.base.sizes import in_bytes, in_time
-from pipeline.base.text import printable
+from pipeline.base.text import in_bytes, in_time, printable
 from pipeline.cli.terminal import end_progress
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 import pipeline
-from pipeline.base.sizes import in_bytes
+from pipeline.base.text import in_bytes
 from pipeline.base.validation import refuse_any, refuse_together
 from pipeline.cli import output, terminal
 from pipeline.cli.options import DEFAULT_DATA, Data, Json

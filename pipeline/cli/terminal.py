@@ -10,8 +10,7 @@ from threading import Event, Thread
 from typing import Any
 
 from pipeline.base import progress
-from pipeline.base.sizes import in_time
-from pipeline.base.text import printable
+from pipeline.base.text import in_time, printable
 
 _PATIENCE = 0.5  # Seconds of work before progress is shown.
 _MOST_BARS = 8

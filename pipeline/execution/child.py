@@ -16,7 +16,7 @@ from queue import SimpleQueue
 from threading import Thread
 from typing import Any, TypeVar
 
-from pipeline.base import process
+from pipeline.base import threads
 from pipeline.base.progress import notices
 
 R = TypeVar("R")
@@ -83,5 +83,5 @@ def _while_parent_lives(errand: Callable[[], None]) -> None:
 
 
 if __name__ == "__main__":
-    process.tune()
+    threads.tune()
     _serve()

@@ -11,8 +11,7 @@ from pipeline.base import progress
 from pipeline.base.limits import Estimate, how_many_fit, require_disk, require_memory
 from pipeline.base.threads import cores, limit_cores
 from pipeline.base.validation import require_within
-from pipeline.execution.delivery import Publisher, run_and_deliver
-from pipeline.execution.jobs import Context, Job, Output
+from pipeline.execution.jobs import Context, Job, Output, Publisher, run_and_deliver
 from pipeline.execution.workers import Processes, Threads, Workers
 from pipeline.store import checkpoints
 from pipeline.store.commit import refuse_if_not_ours, staging_area, tidy

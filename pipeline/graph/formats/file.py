@@ -8,15 +8,15 @@ from functools import cached_property
 
 import polars as pl
 
-from pipeline.base.archives import is_zip, member_bytes, open_zip
 from pipeline.base.arrays import Ints
 from pipeline.base.errors import PipelineError, excerpt, fault
+from pipeline.base.files import is_zip, member_bytes, open_zip
 from pipeline.base.limits import free_memory
 from pipeline.base.progress import stop_if_cancelled
-from pipeline.base.sizes import in_bytes
 from pipeline.base.text import (
     PathLike,
     display_name,
+    in_bytes,
     inflated,
     read_bytes,
     text_of,

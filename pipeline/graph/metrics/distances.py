@@ -19,7 +19,7 @@ from pipeline.base.arrays import Ints
 from pipeline.base.limits import how_many_fit
 from pipeline.base.notebook import Displayed
 from pipeline.base.threads import Pool, cores
-from pipeline.graph.metrics import distance_kernels as kernels
+from pipeline.graph.metrics import kernels as kernels
 from pipeline.graph.metrics.breadth_first import ARCS_PER_CALL, BUNDLE
 from pipeline.graph.metrics.digraph import Digraph
 from pipeline.graph.metrics.hints import Hints

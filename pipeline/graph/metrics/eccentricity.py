@@ -24,7 +24,7 @@ import numpy as np
 from pipeline.base import progress
 from pipeline.base.arrays import Ints, spans
 from pipeline.base.threads import Pool, limit_cores
-from pipeline.graph.metrics import bound_kernels as kernels
+from pipeline.graph.metrics import kernels as kernels
 from pipeline.graph.metrics.breadth_first import BUNDLE, eccentricities, search
 from pipeline.graph.metrics.digraph import MOST_NODES, Digraph
 from pipeline.graph.metrics.hints import Hints

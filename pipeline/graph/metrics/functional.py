@@ -11,7 +11,7 @@ import numpy as np
 
 from pipeline.base import progress
 from pipeline.base.arrays import Ints, spans
-from pipeline.graph.metrics.functional_kernels import UNSEEN, walk
+from pipeline.graph.metrics.kernels import UNSEEN, walk
 
 _NODES_PER_CALL = 1 << 20
 

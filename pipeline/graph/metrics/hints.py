@@ -7,7 +7,7 @@ import numpy as np
 
 from pipeline.base.arrays import Ints
 from pipeline.base.threads import Pool
-from pipeline.graph.metrics import bound_kernels as kernels
+from pipeline.graph.metrics import kernels as kernels
 from pipeline.graph.metrics.digraph import Digraph
 
 _MOST_GROUPS = 16

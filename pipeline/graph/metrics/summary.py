@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from pipeline.base.threads import Pool
-from pipeline.graph.metrics.components import components, is_strongly_connected
+from pipeline.graph.metrics.breadth_first import components, is_strongly_connected
 from pipeline.graph.metrics.digraph import Digraph
 from pipeline.graph.metrics.eccentricity import Eccentricities
 from pipeline.graph.metrics.hints import Hints

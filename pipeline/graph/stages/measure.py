@@ -15,7 +15,7 @@ from pipeline.base.text import display_name
 from pipeline.base.validation import refuse_any
 from pipeline.graph.formats import read_graph
 from pipeline.graph.formats.objects import from_object
-from pipeline.graph.metrics.components import components
+from pipeline.graph.metrics.breadth_first import components
 from pipeline.graph.metrics.digraph import Digraph, memory_to_measure, require_room
 from pipeline.graph.metrics.distances import Distances, all_distances
 from pipeline.graph.metrics.hints import Hints

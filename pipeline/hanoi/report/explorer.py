@@ -13,8 +13,8 @@ from pipeline.hanoi.puzzles.moves import Edges
 from pipeline.hanoi.puzzles.states import placements, tower
 from pipeline.hanoi.puzzles.variants import Variant
 from pipeline.hanoi.report import graph_figures
-from pipeline.hanoi.report.layout import state_places
-from pipeline.hanoi.solve.small_graphs import best_moves, graph_of
+from pipeline.hanoi.report.graph_figures import state_places
+from pipeline.hanoi.solve.routes import best_moves, graph_of
 from pipeline.render.document import Picture, Widget
 from pipeline.render.drawing import arrow_head
 

@@ -9,7 +9,7 @@ from pipeline.graph.metrics.summary import metrics as measure
 from pipeline.hanoi.puzzles.variants import NAMED, Variant, from_name
 from pipeline.hanoi.report import graph_figures
 from pipeline.hanoi.report.explorer import Explorers, explorer
-from pipeline.hanoi.solve.small_graphs import graph_of
+from pipeline.hanoi.solve.routes import graph_of
 from pipeline.render.document import Document, Finding, Heading, Picture, Pictures, Text
 from pipeline.store.schema import Record
 

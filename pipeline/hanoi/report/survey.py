@@ -6,7 +6,7 @@ import polars as pl
 from pipeline.base.text import counted, listed
 from pipeline.hanoi.puzzles.states import placement_of
 from pipeline.hanoi.puzzles.variants import Variant, from_name
-from pipeline.hanoi.report.layout import peg_places
+from pipeline.hanoi.report.graph_figures import peg_places
 from pipeline.hanoi.tables.results import GRAPH, Results
 from pipeline.render.document import Document, Finding, Gallery, Heading, Sheet, Text, Tile
 from pipeline.render.drawing import arrow_head, icon_svg, svg_point

@@ -18,8 +18,7 @@ from pipeline.hanoi.puzzles.states import count_states
 from pipeline.hanoi.puzzles.variants import Variant
 from pipeline.hanoi.search.bitmap import BitmapSearch
 from pipeline.hanoi.search.layout import Layout
-from pipeline.hanoi.search.ledger import Ledger
-from pipeline.hanoi.search.parts import MOST_FARTHEST, Cut, PartJob, PartResult, search_part
+from pipeline.hanoi.search.parts import MOST_FARTHEST, Cut, Ledger, PartJob, PartResult, search_part
 from pipeline.hanoi.search.planning import SearchPlan, expected_depth
 
 R = TypeVar("R")

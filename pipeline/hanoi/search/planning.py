@@ -16,8 +16,7 @@ from pipeline.hanoi.puzzles.variants import Variant
 from pipeline.hanoi.search import three_pegs
 from pipeline.hanoi.search.bitmap import LEVELS_PER_PIECE, BitmapSearch, memory_for_bitmap
 from pipeline.hanoi.search.layout import Layout, count_families
-from pipeline.hanoi.search.ledger import Ledger
-from pipeline.hanoi.search.parts import MOST_FARTHEST, Cut, depth_type, search_part
+from pipeline.hanoi.search.parts import MOST_FARTHEST, Cut, Ledger, depth_type, search_part
 
 # A search in one piece has no checkpoint, so it is cut once it would take over a few minutes.
 _MOST_IN_ONE_PIECE = 1 << 36  # Stored states

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from pipeline.base import defaults, progress
-from pipeline.base.archives import files_under
 from pipeline.base.arguments import checked, option
 from pipeline.base.errors import PipelineError, excerpt
+from pipeline.base.files import files_under
 from pipeline.base.notebook import Displayed
 from pipeline.base.text import PathLike, counted, display_name, read_text
 from pipeline.hanoi.grading import naming

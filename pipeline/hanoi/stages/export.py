@@ -7,7 +7,7 @@ from pipeline.base import defaults
 from pipeline.base.arguments import option
 from pipeline.base.errors import PipelineError
 from pipeline.base.files import replacing
-from pipeline.hanoi.puzzles import graph6, interop
+from pipeline.hanoi.puzzles import interop
 from pipeline.hanoi.puzzles.solution import Step
 from pipeline.hanoi.puzzles.states import count_states, state_of
 from pipeline.hanoi.puzzles.variants import Variant
@@ -19,9 +19,9 @@ _WRITERS: dict[str, Callable[[Variant, int, Path], None]] = {
     "gexf": interop.write_gexf,
     "dot": interop.write_dot,
     "csv": interop.write_csv,
-    "g6": graph6.write_graph6,
-    "graph6": graph6.write_graph6,
-    "d6": graph6.write_digraph6,
+    "g6": interop.write_graph6,
+    "graph6": interop.write_graph6,
+    "d6": interop.write_digraph6,
 }
 GRAPH_PICTURES = ("svg", "png", "pdf")
 GRAPH_FILES = (*_WRITERS, *GRAPH_PICTURES, "gif")

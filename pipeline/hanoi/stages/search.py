@@ -7,10 +7,9 @@ from pipeline.base import defaults, progress
 from pipeline.base.arguments import checked, option
 from pipeline.base.limits import Estimate, free_memory
 from pipeline.base.notebook import Displayed
-from pipeline.base.sizes import parse_bytes
 from pipeline.base.text import PathLike, counted
 from pipeline.base.threads import cores
-from pipeline.base.validation import Numbers, require_within
+from pipeline.base.validation import Numbers, parse_bytes, require_within
 from pipeline.execution.execute import Plan, Settings, execute
 from pipeline.hanoi.puzzles.variants import Moves
 from pipeline.hanoi.search.planning import Room

@@ -11,15 +11,15 @@ from pipeline.base.arguments import option
 from pipeline.base.checkpoint import saved_identity
 from pipeline.base.errors import PipelineError
 from pipeline.base.limits import Estimate, require_memory
-from pipeline.base.sizes import at_least, in_bytes
+from pipeline.base.text import in_bytes
+from pipeline.base.validation import at_least
 from pipeline.execution.jobs import Context, Job, Output
 from pipeline.graph.metrics.digraph import MOST_NODES
 from pipeline.hanoi.puzzles.states import placements
 from pipeline.hanoi.search import planning
 from pipeline.hanoi.search.diameter import core_seconds_for_diameter, diameter, memory_for_diameter
 from pipeline.hanoi.search.from_tower import Search, search_in_parts
-from pipeline.hanoi.search.ledger import Ledger
-from pipeline.hanoi.search.parts import Cut
+from pipeline.hanoi.search.parts import Cut, Ledger
 from pipeline.hanoi.search.planning import Room, SearchPlan
 from pipeline.hanoi.solve.many_pegs import memory_to_solve
 from pipeline.hanoi.solve.solver import Puzzle, solve

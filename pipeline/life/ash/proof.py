@@ -17,7 +17,7 @@ from pipeline.life.ash import orbit_kernels, step_kernels
 from pipeline.life.ash.orbit_kernels import ENTANGLED, LARGEST
 from pipeline.life.ash.orbits import Catalogue, Orbit, catalogue_for, room_to_grow
 from pipeline.life.ash.step_kernels import NO_ROOM, ORBIT, STOP
-from pipeline.life.boards.cells import LiveCells
+from pipeline.life.boards.pattern import LiveCells
 from pipeline.life.boards.rules import Rule
 
 MOST_ASH_CELLS = 4_000_000

@@ -14,8 +14,7 @@ from pipeline.base import progress
 from pipeline.base.arrays import Ints
 from pipeline.life.basins import kernels
 from pipeline.life.basins.kernels import DIGIT_BITS
-from pipeline.life.basins.space import Space
-from pipeline.life.basins.symmetries import symmetries
+from pipeline.life.basins.space import Space, symmetries
 
 _STEPS_PER_CALL = 1 << 22
 

@@ -8,8 +8,12 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import ClassVar
 
+import numpy as np
+
+from pipeline.base.arrays import Ints
 from pipeline.base.errors import PipelineError, excerpt
 from pipeline.life.boards.rules import LIFE, Rule, parse_rule
 from pipeline.life.boards.worlds import TOPOLOGIES, World, stuck_text
@@ -125,3 +129,36 @@ def _rule_from_slug(slug: str) -> Rule:
     if slug.startswith("map"):
         return parse_rule("MAP" + base64.b64encode(bytes.fromhex(slug[3:])).decode())
     return parse_rule(slug)
+
+
+@lru_cache(maxsize=64)
+def symmetries(space: Space) -> Ints:
+    """A row for each, which says where each free cell goes. Cells count among the free ones."""
+    width, height = space.width, space.height
+    y, x = np.divmod(np.arange(space.cells), width)
+    # A torus can be shifted by the position of any cell, and a box only by that of the first.
+    shifts = slice(None) if space.topology == "torus" else slice(1)
+    moves = []
+    for a, b, c, d in space.rule.symmetries:
+        if a != 0 or width == height:  # Otherwise it would exchange sides of different lengths.
+            turned_x, turned_y = a * x + b * y, c * x + d * y
+            to_x = (turned_x - turned_x.min() + x[shifts, None]) % width
+            to_y = (turned_y - turned_y.min() + y[shifts, None]) % height
+            moves.append(to_y * width + to_x)
+    free = np.array(space.free_cells, np.int64)
+    targets = np.concatenate(moves)[:, free]
+    keeping_stuck = targets[np.isin(targets, free).all(axis=1)]
+    distinct = sorted(set(map(tuple, np.searchsorted(free, keeping_stuck).tolist())))
+    return np.array(distinct, np.int64)
+
+
+@lru_cache(maxsize=4096)
+def count_families(space: Space) -> int:
+    """By Burnside's lemma: the mean number of boards that a symmetry leaves as they are."""
+    moves = symmetries(space)
+    cells = np.arange(moves.shape[1])
+    least = reached = moves  # The least cell of each cycle of a symmetry stands for that cycle.
+    for _ in cells:
+        reached = np.take_along_axis(moves, reached, axis=1)
+        least = np.minimum(least, reached)
+    return sum(1 << cycles for cycles in (least == cells).sum(axis=1).tolist()) // len(moves)

@@ -66,6 +66,15 @@ class Bitmap:
         return cls.from_words(x & -64, y, np.uint64(1) << (x & 63).astype(np.uint64))
 
     @classmethod
+    def from_sorted(cls, points: Ints) -> "Bitmap":
+        """The inverse of `points`, which is several times as quick as `from_points`."""
+        from pipeline.life.boards import bitmap_kernels
+
+        places, words = np.empty_like(points), np.empty(len(points), np.uint64)
+        used = bitmap_kernels.pack_cells(points, places, words)
+        return cls(places[:used].copy(), words[:used].copy())
+
+    @classmethod
     def from_words(cls, x: Ints, y: Ints, words: Words) -> "Bitmap":
         """From words in any order, each x a multiple of 64. Words in one place are united."""
         order = np.lexsort((x, y))

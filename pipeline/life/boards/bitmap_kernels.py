@@ -1,5 +1,6 @@
 """The loops over a bitmap's words. `places` and `words` are as in `Bitmap`."""
 
+import numpy as np
 from numpy import uint64 as u64
 
 from pipeline.base.arrays import Ints, Words
@@ -77,3 +78,16 @@ def append(places: Ints, words: Words, used: int, x: int, y: int, word: u64) -> 
         return used
     places[used, 0], places[used, 1], words[used] = x, y, word
     return used + 1
+
+
+@kernel
+def pack_cells(points: Ints, places: Ints, words: Words) -> int:
+    """The inverse of `list_cells`. Returns the number of words."""
+    used = 0
+    for i in range(len(points)):
+        x, y = points[i, 0], points[i, 1]
+        if not used or places[used - 1, 0] != x & -64 or places[used - 1, 1] != y:
+            places[used, 0], places[used, 1], words[used] = x & -64, y, 0
+            used += 1
+        words[used - 1] |= ONE << np.uint64(x & 63)
+    return used

@@ -11,7 +11,7 @@ from pipeline.base.errors import PipelineError
 from pipeline.base.limits import require_memory
 from pipeline.base.validation import Numbers, parse_numbers
 from pipeline.life.boards.bitmap import NO_BOX, Box
-from pipeline.life.boards.cells import FARTHEST, LiveCells
+from pipeline.life.boards.pattern import FARTHEST, LiveCells
 from pipeline.life.boards.worlds import World
 
 MOST_BOARDS = 1_000_000

@@ -11,8 +11,7 @@ from pipeline.base.progress import notices
 from pipeline.base.text import counted
 from pipeline.base.validation import parse_choice
 from pipeline.life.boards.bitmap import Bitmap, Box
-from pipeline.life.boards.cells import MOST_LISTED_CELLS, LiveCells
-from pipeline.life.boards.pattern import Pattern
+from pipeline.life.boards.pattern import MOST_LISTED_CELLS, LiveCells, Pattern
 from pipeline.life.boards.quadtree import Quadtree
 from pipeline.life.boards.rules import LIFE, Rule, parse_rule
 from pipeline.life.boards.worlds import (

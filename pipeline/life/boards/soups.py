@@ -12,8 +12,7 @@ from pipeline.base.errors import PipelineError
 from pipeline.base.limits import require_memory
 from pipeline.base.validation import parse_choice
 from pipeline.life.boards.bitmap import Bitmap
-from pipeline.life.boards.cells import require_room
-from pipeline.life.boards.pattern import Pattern
+from pipeline.life.boards.pattern import Pattern, require_room
 
 # Applied in turn, each transform doubles a group of symmetries. `np.flip` is the half turn.
 SYMMETRIES: dict[str, tuple[Callable[[Ints], Ints], ...]] = {

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from pipeline.base import progress
 from pipeline.base.progress import notices
-from pipeline.life.boards.cells import LiveCells
+from pipeline.life.boards.pattern import LiveCells
 from pipeline.life.boards.setup import Setup
 from pipeline.life.engines.interface import Engine
 

@@ -14,7 +14,7 @@ import numpy as np
 from pipeline.base.arrays import Ints
 from pipeline.base.errors import PipelineError
 from pipeline.life.boards.bitmap import Bitmap
-from pipeline.life.boards.cells import MOST_LISTED_CELLS, LiveCells
+from pipeline.life.boards.pattern import MOST_LISTED_CELLS, LiveCells
 from pipeline.life.boards.setup import Setup
 from pipeline.life.engines.interface import NO_LOG, Engine
 from pipeline.life.engines.tiles import TileEngine

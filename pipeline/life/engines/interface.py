@@ -5,7 +5,7 @@ from typing import Protocol
 import numpy as np
 
 from pipeline.base.arrays import Ints
-from pipeline.life.boards.cells import LiveCells
+from pipeline.life.boards.pattern import LiveCells
 
 # A log has a row for each step: the live count, the births that led to it, and a signature. A board
 # that recurs, in place or moved, has the same signature again. 0 stands for none.

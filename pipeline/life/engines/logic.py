@@ -1,16 +1,45 @@
-"""A rule as data that `logic_kernels` can run, so that a new rule starts with no compiling."""
+"""A rule as data that `logic_kernels` can run, so that a new rule starts with no compiling.
+
+A non-totalistic rule is a decision diagram. Every value in it has a *slot*: dead, alive, the
+nine cells in reading order, and then the nodes.
+"""
 
 from functools import lru_cache
 from threading import Lock
+from typing import NamedTuple
 
 import numpy as np
+from llvmlite import binding
+from numba.core.codegen import get_host_cpu_features
 
 from pipeline.base.instructions import LANES
 from pipeline.life.boards.rules import LIFE, Rule
-from pipeline.life.engines.diagrams import Circuit, Diagram, diagram_of
-from pipeline.life.engines.logic_kernels import ADDRESS, CONWAY, DIAGRAM, INTERPRETED, TOTALS
+from pipeline.life.engines.logic_kernels import (
+    ADDRESS,
+    CIRCUIT_WORDS,
+    CONWAY,
+    DIAGRAM,
+    FIRST_CELL,
+    FIRST_NODE,
+    INTERPRETED,
+    TOTALS,
+)
 
 WORTH_COMPILING = 100_000  # Interpreting a diagram so many times takes about as long.
+
+# In which order a diagram asks about the nine cells. Taking opposite cells together gave within a
+# tenth of the smallest diagrams for the rules of Golly's patterns.
+_ORDER = (0, 8, 2, 6, 1, 7, 3, 5, 4)
+
+
+class Level(NamedTuple):
+    cell: int  # The slot that it asks about
+    nodes: list[tuple[int, int]]  # Each takes the first slot if that cell is dead, or the second
+
+
+class Diagram(NamedTuple):
+    levels: list[Level]  # From the bottom
+    root: int
 
 
 class Logic:
@@ -52,3 +81,54 @@ def _listed(diagram: Diagram) -> list[int]:
     for cell, nodes in diagram.levels:
         words += [LANES * cell, len(nodes), *(LANES * slot for node in nodes for slot in node)]
     return [*words, LANES * diagram.root]
+
+
+def diagram_of(rule: Rule) -> Diagram:
+    """Each level halves the table of outcomes, by deciding one cell."""
+    table = np.frombuffer(rule.table, np.uint8).reshape([2] * 9).transpose(_ORDER)
+    outcomes, levels, used = table.ravel().tolist(), [], FIRST_NODE
+    for cell in reversed(_ORDER):
+        pairs = list(zip(outcomes[::2], outcomes[1::2], strict=True))
+        nodes = sorted({(dead, alive) for dead, alive in pairs if dead != alive} - {(0, 1)})
+        slot_of = {node: slot for slot, node in enumerate(nodes, used)}
+        slot_of[0, 1] = FIRST_CELL + cell
+        outcomes = [slot_of.get(pair, pair[0]) for pair in pairs]
+        levels.append(Level(FIRST_CELL + cell, nodes))
+        used += len(nodes)
+    return Diagram(levels, outcomes[0])
+
+
+class Circuit:
+    """For as long as this lives, `address` is that of a function for `instructions.call`.
+
+    Given the slots, it leaves the next state in the first. It goes straight to LLVM, which takes
+    milliseconds where numba would take seconds.
+    """
+
+    def __init__(self, diagram: Diagram) -> None:
+        binding.initialize_native_target()
+        binding.initialize_native_asmprinter()
+        machine = binding.Target.from_default_triple().create_target_machine(
+            binding.get_host_cpu_name(), get_host_cpu_features(), opt=1, jit=True
+        )
+        module = binding.parse_assembly(_assembly(diagram))
+        self._code = binding.create_mcjit_compiler(module, machine)
+        self.address: int = self._code.get_function_address("next_state")
+
+
+def _assembly(diagram: Diagram) -> str:
+    vector = f"<{CIRCUIT_WORDS} x i64>"
+    values, lines = ["zeroinitializer", "splat (i64 -1)"], []
+    for slot in range(FIRST_CELL, FIRST_NODE):
+        lines.append(f"%at{slot} = getelementptr i64, ptr %slots, i64 {LANES * slot}")
+        lines.append(f"%slot{slot} = load {vector}, ptr %at{slot}, align 8")
+        values.append(f"%slot{slot}")
+    for cell, nodes in diagram.levels:
+        for dead, alive in nodes:
+            slot = len(values)
+            lines.append(f"%differ{slot} = xor {vector} {values[dead]}, {values[alive]}")
+            lines.append(f"%flip{slot} = and {vector} %differ{slot}, {values[cell]}")
+            lines.append(f"%slot{slot} = xor {vector} %flip{slot}, {values[dead]}")
+            values.append(f"%slot{slot}")
+    lines += [f"store {vector} {values[diagram.root]}, ptr %slots, align 8", "ret void"]
+    return "\n".join(["define void @next_state(ptr %slots) nounwind {", *lines, "}"])

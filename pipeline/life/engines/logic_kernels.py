@@ -30,7 +30,7 @@ from pipeline.base.instructions import (
 CONWAY, TOTALS, DIAGRAM = range(3)
 ADDRESS, INTERPRETED, LEVELS = 1, 2, 3
 CIRCUIT_WORDS = LANES // 2  # That a circuit takes at a time. More would not stay in registers.
-# The slots of a diagram; see `diagrams`.
+# The slots of a diagram; see `logic`.
 FIRST_CELL, FIRST_NODE, _MOST_NODES = 2, 11, 141
 
 _slots = local_words(LANES * (FIRST_NODE + _MOST_NODES))

@@ -16,9 +16,15 @@ from pipeline.life.boards.worlds import PLANE, World
 from pipeline.life.engines import tile_table_kernels as table
 from pipeline.life.engines.interface import NO_LOG
 from pipeline.life.engines.logic import logic_of
-from pipeline.life.engines.tile_bitmap_kernels import read_bitmap, write_bitmap
-from pipeline.life.engines.tile_edge_kernels import touches_border
-from pipeline.life.engines.tile_run_kernels import advance, begin_step, end_step, step_share
+from pipeline.life.engines.tile_run_kernels import (
+    advance,
+    begin_step,
+    end_step,
+    read_bitmap,
+    step_share,
+    write_bitmap,
+)
+from pipeline.life.engines.tile_step_kernels import touches_border
 from pipeline.life.engines.tile_table_kernels import BORDER_STEP, STEP, USED, Tiles, X, Y
 
 _TILE_BYTES = 8 * (2 * table.GENERATION_WORDS + table.FIELDS + 4)

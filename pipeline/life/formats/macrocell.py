@@ -7,8 +7,7 @@ import numpy as np
 from pipeline.base.errors import fault, in_file
 from pipeline.base.progress import notices, stop_if_cancelled
 from pipeline.life.boards.bitmap import Bitmap
-from pipeline.life.boards.cells import FARTHEST, LiveCells
-from pipeline.life.boards.pattern import Pattern
+from pipeline.life.boards.pattern import FARTHEST, LiveCells, Pattern
 from pipeline.life.boards.quadtree import LEAF_LEVEL, Quadtree
 from pipeline.life.boards.rules import Rule, parse_rule
 from pipeline.life.boards.worlds import World

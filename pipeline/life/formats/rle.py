@@ -6,8 +6,7 @@ from dataclasses import replace
 from pipeline.base.errors import excerpt, fault, in_file
 from pipeline.base.progress import notices
 from pipeline.life.boards.bitmap import EMPTY, Bitmap
-from pipeline.life.boards.cells import LiveCells
-from pipeline.life.boards.pattern import Pattern
+from pipeline.life.boards.pattern import LiveCells, Pattern
 from pipeline.life.boards.rules import Rule, keeps_history, parse_rule
 from pipeline.life.boards.worlds import World
 from pipeline.life.formats import run_lengths

@@ -8,7 +8,7 @@ from pipeline.base.arrays import Ints, Words
 from pipeline.base.compiled import helper, kernel
 from pipeline.base.instructions import ZERO, lowest_bit
 from pipeline.life.boards.bitmap_kernels import append
-from pipeline.life.boards.cells import FARTHEST
+from pipeline.life.boards.pattern import FARTHEST
 
 Bytes = NDArray[np.uint8]
 

@@ -13,7 +13,7 @@ from pipeline.base.errors import fault, in_file
 from pipeline.base.limits import require_memory
 from pipeline.base.progress import stop_if_cancelled
 from pipeline.life.boards.bitmap import WORD_BYTES, Bitmap
-from pipeline.life.boards.cells import require_room
+from pipeline.life.boards.pattern import require_room
 from pipeline.life.formats import run_length_kernels as kernels
 from pipeline.life.formats.lines import Passage
 

@@ -12,21 +12,21 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pipeline.base import progress
-from pipeline.base.archives import files_under, is_zip, member_bytes, open_zip
 from pipeline.base.errors import PipelineError, fault
+from pipeline.base.files import files_under, is_zip, member_bytes, open_zip
 from pipeline.base.progress import notices
-from pipeline.base.sizes import in_bytes
 from pipeline.base.text import (
     PathLike,
     counted,
     display_name,
+    in_bytes,
     inflated,
     read_bytes,
     text_of,
     uncompressed_name,
 )
 from pipeline.base.validation import as_range
-from pipeline.life.basins import addresses
+from pipeline.life.basins import places
 from pipeline.life.boards.bitmap import Bitmap
 from pipeline.life.boards.pattern import Pattern
 from pipeline.life.formats import MOST_BYTES, apgcode, parse_patterns
@@ -122,8 +122,8 @@ class _Reader:
             for number, board in enumerate(boards, 1):
                 mark = f"#{number}" if len(boards) > 1 else ""
                 yield Found(from_array(board, f"the array{mark}"), "array", f"array{mark}")
-        elif isinstance(item, str) and addresses.is_address(item):
-            yield Found(addresses.pattern_at(item), item.replace(":", "-"), item)
+        elif isinstance(item, str) and places.is_address(item):
+            yield Found(places.pattern_at(item), item.replace(":", "-"), item)
         elif isinstance(item, str) and _is_pattern_text(item):
             code = apgcode.CODE.search(item) if opens_pattern(item) else None
             origin = _Origin(*[code[0]] * 3) if code else _Origin("the text", "pattern", "text")

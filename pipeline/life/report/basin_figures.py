@@ -15,8 +15,8 @@ import numpy as np
 
 from pipeline.base.arrays import Ints
 from pipeline.life.basins.space import Space
+from pipeline.render.charts import WIDTH, chart, render, styled
 from pipeline.render.palette import BLUE, GREEN, GREY, INK, PAPER, RULE, VERMILION
-from pipeline.render.style import WIDTH, chart, render, styled
 
 _WIDTH = 72 * WIDTH
 _FONT_SIZE, _LINE = 9, 11

@@ -11,7 +11,7 @@ from PIL import Image, ImageColor, ImageDraw, ImageFont
 from pipeline.base import progress
 from pipeline.base.arrays import Floats, Ints, ceil_div
 from pipeline.life.boards.bitmap import Box
-from pipeline.life.boards.cells import LiveCells
+from pipeline.life.boards.pattern import LiveCells
 from pipeline.life.boards.quadtree import Quadtree
 from pipeline.life.boards.setup import Setup
 from pipeline.life.report.camera import Viewport, stride_for, view_of, views_of

@@ -9,7 +9,7 @@ import numpy as np
 
 from pipeline.base.arrays import Ints, ceil_div
 from pipeline.life.boards.bitmap import NO_BOX, Bitmap, Box
-from pipeline.life.boards.cells import LiveCells
+from pipeline.life.boards.pattern import LiveCells
 from pipeline.life.boards.setup import Setup
 
 MOST_DRAWN_CELLS = 1 << 24  # A board with more live cells is drawn coarsely.

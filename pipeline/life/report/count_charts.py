@@ -10,9 +10,19 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import AutoLocator, MaxNLocator
 
 from pipeline.base.arrays import Floats
-from pipeline.render.charts import MARKERS, Curve, Spread, legend, wrapped
+from pipeline.render.charts import (
+    MARKERS,
+    WIDTH,
+    Curve,
+    Spread,
+    chart,
+    label_axes,
+    legend,
+    render,
+    styled,
+    wrapped,
+)
 from pipeline.render.palette import BLUE, GREEN, SERIES, VERMILION
-from pipeline.render.style import WIDTH, chart, label_axes, render, styled
 
 _DASHED = (0, (3, 1.2))
 

@@ -12,7 +12,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from pipeline.base import progress
-from pipeline.life.boards.cells import LiveCells
+from pipeline.life.boards.pattern import LiveCells
 from pipeline.life.boards.setup import Setup
 from pipeline.life.report.board_pictures import DARKEST, Frame, frame_of
 from pipeline.life.report.camera import MOST_DRAWN_CELLS, stride_for, view_of, views_of, world_view

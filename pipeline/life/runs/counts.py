@@ -9,7 +9,7 @@ from pipeline.base.arguments import option
 from pipeline.base.arrays import Ints
 from pipeline.base.errors import PipelineError, excerpt
 from pipeline.base.limits import require_memory
-from pipeline.life.boards.cells import MOST_LISTED_CELLS
+from pipeline.life.boards.pattern import MOST_LISTED_CELLS
 
 MOST_STEPS = 10**18  # So that coordinates keep within 64 bits.
 

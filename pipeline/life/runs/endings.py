@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pipeline.base import progress
 from pipeline.life import engines
-from pipeline.life.boards.cells import LiveCells
+from pipeline.life.boards.pattern import LiveCells
 from pipeline.life.boards.quadtree import Quadtree
 from pipeline.life.boards.setup import Setup
 

@@ -13,7 +13,7 @@ from pipeline.base.arrays import Ints
 from pipeline.base.errors import PipelineError
 from pipeline.life import engines
 from pipeline.life.ash.proof import next_collision
-from pipeline.life.boards.cells import LiveCells
+from pipeline.life.boards.pattern import LiveCells
 from pipeline.life.boards.setup import Setup
 from pipeline.life.engines.interface import LOG_LIVE
 from pipeline.life.runs import series

@@ -10,13 +10,12 @@ from pipeline.base.arrays import Ints
 from pipeline.base.limits import require_memory
 from pipeline.life import engines
 from pipeline.life.boards.bitmap import EMPTY
-from pipeline.life.boards.cells import LiveCells
+from pipeline.life.boards.pattern import LiveCells
 from pipeline.life.boards.setup import Setup
 from pipeline.life.engines.interface import LOG_LIVE, Engine
 from pipeline.life.runs import endings, series, series_kernels
 from pipeline.life.runs.endings import UNRESOLVED, Cycle, Ending
-from pipeline.life.runs.history import History
-from pipeline.life.runs.log import BLOCK_STEPS, Log
+from pipeline.life.runs.history import BLOCK_STEPS, History, Log
 from pipeline.life.runs.pace import Pace
 
 _SIGN_EVERY = 16  # One step in so many gets a signature in the log.

@@ -10,7 +10,7 @@ from pipeline.base.arrays import Flags
 from pipeline.base.errors import PipelineError
 from pipeline.base.text import PathLike
 from pipeline.base.validation import Numbers
-from pipeline.life.basins import addresses
+from pipeline.life.basins import places
 from pipeline.life.boards import frames
 from pipeline.life.boards.bitmap import NO_BOX
 from pipeline.life.boards.pattern import Pattern
@@ -118,8 +118,8 @@ def open_steps(
 
     The parameter `name` gives those. By default they are a run's last, and a board's first.
     """
-    if addresses.is_address(run):
-        trajectory = Trajectory(set_up(addresses.pattern_at(run), Options()))
+    if places.is_address(run):
+        trajectory = Trajectory(set_up(places.pattern_at(run), Options()))
         last, default = MOST_STEPS, 0
     else:
         stored = open_run(DataFolder(data), run)

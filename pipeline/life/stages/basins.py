@@ -18,8 +18,8 @@ from pipeline.base.threads import cores
 from pipeline.base.validation import parse_choice, parse_numbers
 from pipeline.execution.execute import Plan, Settings, execute
 from pipeline.life.basins.places import Place, place_of
+from pipeline.life.basins.portrait import MOST_FREE_CELLS
 from pipeline.life.basins.space import MOST_SPACE_CELLS, Space
-from pipeline.life.basins.tally import MOST_FREE_CELLS
 from pipeline.life.boards.rules import Rule, parse_rule
 from pipeline.life.boards.setup import Options, set_up
 from pipeline.life.boards.worlds import Stuck, parse_size, parse_stuck, stuck_cells

@@ -15,11 +15,16 @@ from pipeline.base.limits import Estimate, require_disk, require_memory
 from pipeline.base.progress import notices
 from pipeline.base.threads import Pool
 from pipeline.execution.jobs import Context, Job, Output
-from pipeline.life.basins import tally
 from pipeline.life.basins.boards import boards_of
-from pipeline.life.basins.portrait import Portrait, portrait
-from pipeline.life.basins.space import Space
-from pipeline.life.basins.symmetries import count_families
+from pipeline.life.basins.portrait import (
+    Portrait,
+    Sum,
+    memory_for_piece,
+    pieces_of,
+    portrait,
+    tally_piece,
+)
+from pipeline.life.basins.space import Space, count_families
 from pipeline.life.tables.spaces import LIFE_ATTRACTORS, LIFE_DEPTHS, LIFE_EDGES, LIFE_SPACES
 from pipeline.store.schema import File, Record, Rows
 from pipeline.store.views import View
@@ -57,7 +62,7 @@ class SpaceJob(Job):
         if not self.has_portrait:
             families = count_families(self.space)
             rows = families // _FAMILIES_PER_ROW
-            memory = rows * _BYTES_PER_ROW + tally.memory_for_piece(families)
+            memory = rows * _BYTES_PER_ROW + memory_for_piece(families)
             if self.coordinates:  # The old checkpoint stays until the new one is whole.
                 disk += 2 * rows * _BYTES_PER_SAVED_ROW
         memory += min(_MEMORY_FOR_EDGES, 100 * edges)
@@ -66,11 +71,11 @@ class SpaceJob(Job):
 
     def seconds_by_trial(self) -> float:
         """Of one core, for the long pass. Samples from three of its pieces are timed."""
-        space, pieces = self.space, tally.pieces(self.space)
-        tally.tally_piece(space, range(1))  # Compiling is no part of it.
+        space, pieces = self.space, pieces_of(self.space)
+        tally_piece(space, range(1))  # Compiling is no part of it.
         samples = [pieces[len(pieces) * quarter // 4][-_TRIAL_BOARDS:] for quarter in (1, 2, 3)]
         started = time.thread_time()
-        families = sum(tally.tally_piece(space, sample)[0] for sample in samples)
+        families = sum(tally_piece(space, sample)[0] for sample in samples)
         return (time.thread_time() - started) * count_families(space) / families
 
     def is_done(self, view: View) -> bool:
@@ -95,7 +100,7 @@ class SpaceJob(Job):
         space = self.space
         # The tally is held here even if a cluster steps the pieces.
         require_memory(self.estimate().memory_bytes, f"the graph of {space.name}", SMALLER)
-        pieces = tally.pieces(space)
+        pieces = pieces_of(space)
         state = _Pass(space, pieces, context.checkpoint)
         calls = [
             partial(_numbered_tally, space, piece, number)
@@ -105,7 +110,7 @@ class SpaceJob(Job):
         families = count_families(space)
         with progress.task(f"boards of {space.name}", families - state.families) as task:
             for number, count, rows in context.workers.as_finished(
-                calls, tally.memory_for_piece(families)
+                calls, memory_for_piece(families)
             ):
                 state.add(number, count, rows)
                 task.advance(count)
@@ -113,14 +118,14 @@ class SpaceJob(Job):
 
 
 def _numbered_tally(space: Space, piece: range, number: int) -> tuple[int, int, Ints]:
-    return number, *tally.tally_piece(space, piece)
+    return number, *tally_piece(space, piece)
 
 
 class _Pass:
     """The pieces that are done and the sum of their tallies, saved now and then in a folder."""
 
     def __init__(self, space: Space, pieces: list[range], folder: Path | None) -> None:
-        self.sum, self.is_done, self.families = tally.Sum(), np.zeros(len(pieces), bool), 0
+        self.sum, self.is_done, self.families = Sum(), np.zeros(len(pieces), bool), 0
         self._name = space.name
         self._identity = [len(pieces[0]), *space.name.encode()]
         self._rows_checked = 0

@@ -13,7 +13,7 @@ from pipeline.base.text import PathLike
 from pipeline.base.validation import Numbers
 from pipeline.life.boards import frames
 from pipeline.life.boards.bitmap import Box
-from pipeline.life.boards.cells import MOST_LISTED_CELLS, LiveCells
+from pipeline.life.boards.pattern import MOST_LISTED_CELLS, LiveCells
 from pipeline.life.boards.rules import LIFE, b0_note
 from pipeline.life.boards.setup import Setup
 from pipeline.life.boards.worlds import PLANE

@@ -13,19 +13,21 @@ from pipeline.base.progress import notices
 from pipeline.base.text import PathLike, counted
 from pipeline.base.validation import Numbers, parse_choice, refuse_any, require_within
 from pipeline.execution.execute import Plan, Settings, Stream, execute
-from pipeline.execution.jobs import Job
+from pipeline.execution.jobs import Context, Job, Output
 from pipeline.life.boards.worlds import Stuck
 from pipeline.life.engines import ENGINES
 from pipeline.life.formats.sources import Sources, list_sources
 from pipeline.life.runs.counts import MOST_STEPS, Counts, Keep
 from pipeline.life.stages import starts
-from pipeline.life.stages.requests import MoreSources, Requests
 from pipeline.life.stages.simulate_batch import Run, Simulation
-from pipeline.life.stages.starts import Start, Starts
-from pipeline.life.stages.sweeps import Densities, Soups, Texts, options_by_rule
-from pipeline.life.tables.runs import SIMULATED
-from pipeline.life.tables.stored import open_run
+from pipeline.life.stages.starts import Densities, Soups, Start, Starts, Texts, options_by_rule
+from pipeline.life.tables.batches import batch_name, locate, stage_sources
+from pipeline.life.tables.runs import LIFE_RUNS, LIFE_SOURCES, SIMULATED
+from pipeline.life.tables.stored import RunRow, StoredBatch, open_run
 from pipeline.registry import DataFolder
+from pipeline.store.folder import Store
+from pipeline.store.schema import Record
+from pipeline.store.views import View
 
 _RUNS_PER_JOB = range(1000, 5001)
 _STEPS_PER_JOB = 100_000_000
@@ -144,7 +146,7 @@ def simulate(
     keep_now = keep.for_command(asked.count, rows)
     template = Simulation({}, steps, until_settled, keep_now, rows, engine, earlier)
     estimate = template.estimate_for(asked.populations)
-    requests = Requests(settings.store, force, errors)
+    requests = _Requests(settings.store, force, errors)
     if asked.count:
         _execute(asked, template, estimate, requests, settings)
     runs = [run for run in requests.runs.values() if run]
@@ -153,7 +155,11 @@ def simulate(
 
 
 def _execute(
-    asked: Starts, template: Simulation, estimate: Estimate, requests: Requests, settings: Settings
+    asked: Starts,
+    template: Simulation,
+    estimate: Estimate,
+    requests: "_Requests",
+    settings: Settings,
 ) -> None:
     due = requests.unfinished(
         _in_jobs(requests.distinct(asked.each, template), template, asked.count)
@@ -170,7 +176,7 @@ def _execute(
     )
     execute(plan, settings, requests.note)
     if requests.more_sources:
-        listing = replace(plan, jobs=[MoreSources(requests.more_sources)], processes=0)
+        listing = replace(plan, jobs=[_MoreSources(requests.more_sources)], processes=0)
         execute(listing, replace(settings, scheduler=None))
 
 
@@ -200,7 +206,7 @@ def _in_jobs(
         yield replace(template, starts=group)
 
 
-def _report_notices(runs: list[Run], requests: Requests, keep: Keep, noun: str) -> None:
+def _report_notices(runs: list[Run], requests: "_Requests", keep: Keep, noun: str) -> None:
     if requests.repeated:
         notices.info(
             f"{counted(requests.repeated, noun)} gave the same run as another; see life_sources"
@@ -224,3 +230,80 @@ def _report_notices(runs: list[Run], requests: Requests, keep: Keep, noun: str) 
                 f"{run.source} reaches the edge of its box at step {run.border_step}, and may "
                 "differ from the plane after that"
             )
+
+
+class _Requests:
+    def __init__(self, store: Store, force: bool, errors: list[str]) -> None:
+        self._store, self._force, self._errors = store, force, errors
+        self.runs: dict[str, Run | None] = {}  # In the order asked for.
+        self.skipped = 0
+        self.repeated = 0  # Starts that gave the same run as an earlier one.
+        self.replaced = 0  # Stored runs that keep other steps than are now asked for.
+        self.more_sources: list[Record] = []  # Of runs that another source has brought.
+
+    def distinct(self, starts: Iterable[Start], job: Simulation) -> Iterator[tuple[str, Start]]:
+        for start in starts:
+            run = start.setup.run_id(start.stem, job.steps, job.until_settled, start.seed)
+            if run in self.runs:
+                self.repeated += 1
+                self.more_sources.append(start.source_row(run))
+            else:
+                self.runs[run] = None
+                yield run, start
+
+    def unfinished(self, asked: Iterable[Simulation]) -> Iterator[Simulation]:
+        for job in asked:
+            holders = [] if self._force else locate(self._store, job.starts).values()
+            for batch in sorted(set(holders)):
+                self._take_stored(batch, job)
+            if due := {run: start for run, start in job.starts.items() if not self.runs[run]}:
+                yield replace(job, starts=due)
+
+    def note(self, output: Output) -> None:
+        self.runs |= {run.run: run for run in output.value.runs}
+        self._errors += output.value.errors
+
+    def _take_stored(self, name: str, job: Simulation) -> None:
+        """Skip the runs that a whole stored batch has, with the wanted steps kept."""
+        view = self._store.snapshot(*SIMULATED, names=[name])
+        if not view.is_finished(LIFE_RUNS, name):
+            return
+        batch = StoredBatch(view, name)
+        listed = {tuple(row.values()) for row in batch.file(LIFE_SOURCES).records()}
+        for stored in batch.runs():
+            row = stored.row
+            if row.run not in job.starts or _stopped_too_soon(row, job):
+                continue
+            live = stored.live()
+            if (row.counts, row.cells) != (job.counts.text, job.keep.for_run(live).text):
+                self.replaced += 1
+                continue
+            self.runs[row.run] = Run.of(row, stored.summary(live))
+            self.skipped += 1
+            source = job.starts[row.run].source_row(row.run)
+            if tuple(source.values()) not in listed:
+                self.more_sources.append(source)
+
+
+def _stopped_too_soon(row: RunRow, job: Simulation) -> bool:
+    """Whether it stopped at a periodic count although a ship could come back, as runs once did."""
+    if row.period or row.steps == job.steps:
+        return False
+    return row.setting.world.finite or bool(row.setting.world.seams())
+
+
+@dataclass(frozen=True)
+class _MoreSources(Job):
+    """Adds sources to runs that are stored. The commit puts each row in the batch of its run."""
+
+    sources: list[Record]
+
+    def estimate(self) -> Estimate:
+        rows = len(self.sources)
+        return Estimate(1000 * rows, 20 * rows, rows)
+
+    def is_done(self, view: View) -> bool:
+        return not self.sources
+
+    def run(self, context: Context) -> Iterator[Output]:
+        yield Output([stage_sources(context.staging, batch_name([]), self.sources)])

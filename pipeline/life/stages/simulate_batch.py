@@ -16,7 +16,7 @@ from pipeline.base.limits import Estimate, require_disk
 from pipeline.base.notebook import Displayed
 from pipeline.base.threads import Pool
 from pipeline.execution.jobs import Context, Job, Output
-from pipeline.life.boards.cells import MOST_LISTED_CELLS, LiveCells
+from pipeline.life.boards.pattern import MOST_LISTED_CELLS, LiveCells
 from pipeline.life.runs.counts import ALL, Counts, Keep
 from pipeline.life.runs.history import History
 from pipeline.life.runs.running import run

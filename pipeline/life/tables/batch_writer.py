@@ -7,14 +7,13 @@ import numpy as np
 import pyarrow as pa
 
 from pipeline.base.arrays import Ints
-from pipeline.life.boards.cells import MOST_LISTED_CELLS, LiveCells
+from pipeline.life.boards.pattern import MOST_LISTED_CELLS, LiveCells
 from pipeline.life.boards.setup import Setup
 from pipeline.life.formats import macrocell
 from pipeline.life.runs.counts import ALL
 from pipeline.life.runs.history import Counted, History
 from pipeline.life.runs.series import Summary
-from pipeline.life.tables.batches import stage_sources
-from pipeline.life.tables.run_index import batch_name
+from pipeline.life.tables.batches import batch_name, stage_sources
 from pipeline.life.tables.runs import (
     LIFE_CELLS,
     LIFE_MACROCELLS,

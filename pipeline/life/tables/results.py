@@ -7,7 +7,7 @@ import polars as pl
 from pipeline.life.basins.portrait import Attractors
 from pipeline.life.basins.published import compare, is_published
 from pipeline.life.basins.space import Space
-from pipeline.life.tables.run_index import locate
+from pipeline.life.tables.batches import locate
 from pipeline.life.tables.runs import (
     LIFE_OBJECTS,
     LIFE_RUNS,

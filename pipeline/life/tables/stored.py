@@ -13,18 +13,17 @@ from pipeline.base.arrays import Ints, stretch_starts
 from pipeline.base.progress import notices
 from pipeline.life import engines
 from pipeline.life.boards.bitmap import EMPTY, Bitmap
-from pipeline.life.boards.cells import MOST_LISTED_CELLS, LiveCells
+from pipeline.life.boards.pattern import MOST_LISTED_CELLS, LiveCells
 from pipeline.life.boards.rules import parse_rule
 from pipeline.life.boards.setup import Setup
 from pipeline.life.boards.worlds import from_columns, parse_stuck, stuck_cells
 from pipeline.life.formats import macrocell
 from pipeline.life.runs.counts import ALL, Counts, Keep
 from pipeline.life.runs.endings import UNRESOLVED, Ending
-from pipeline.life.runs.history import History
-from pipeline.life.runs.log import Log
+from pipeline.life.runs.history import History, Log
 from pipeline.life.runs.series import Summary, summarize
 from pipeline.life.runs.trajectory import Trajectory
-from pipeline.life.tables.run_index import find_run
+from pipeline.life.tables.batches import find_run
 from pipeline.life.tables.runs import (
     LIFE_CELLS,
     LIFE_MACROCELLS,
@@ -155,7 +154,7 @@ class StoredRun:
         key = self.row.run, step
         if key in self.batch.macrocells:
             return macrocell.cells_from(self.batch.macrocells[key])
-        return Bitmap.union([Bitmap.from_points(part) for part in self.batch.cells.parts(key)])
+        return Bitmap.union([Bitmap.from_sorted(part) for part in self.batch.cells.parts(key)])
 
     def live(self) -> Ints:
         """The live counts at the steps that its `counts` names."""

@@ -14,7 +14,7 @@ from twins import hanoi_igraph, random_variant
 from pipeline.base.checkpoint import Checkpoint, Damaged
 from pipeline.hanoi.puzzles.states import tower
 from pipeline.hanoi.puzzles.variants import NAMED, from_name
-from pipeline.hanoi.search import bitmap, from_tower, layout, ledger, parts
+from pipeline.hanoi.search import bitmap, from_tower, layout, parts
 from pipeline.hanoi.search.from_tower import Search, search_in_parts
 from pipeline.hanoi.search.parts import Cut
 from pipeline.hanoi.search.planning import Room, SearchPlan, choose
@@ -86,7 +86,7 @@ def test_tiny_parts_match_igraph_whenever_they_are_killed(seed, monkeypatch, tmp
     monkeypatch.setattr(layout, "BLOCK", draw.choice([8, 64, 300]))
     monkeypatch.setattr(bitmap, "_WIDE", draw.choice([2, 512]))
     monkeypatch.setattr(bitmap, "LEVELS_PER_PIECE", draw.choice([3, 1000]))
-    for module in (ledger, parts, from_tower):
+    for module in (parts, from_tower):
         monkeypatch.setattr(module, "MOST_FARTHEST", most)
     variant = random_variant(draw, pegs) if seed % 2 else from_name(draw.choice([*NAMED]), pegs)
     start, larger = draw.randint(1, pegs), draw.randint(1, min(n - 1, 3 if pegs < 5 else 2))

@@ -13,7 +13,7 @@ from conftest import ROOT, assert_refused, command, contents, spawn, wait_for
 from twins import count_shortest_paths, hanoi_igraph, random_variant
 
 import pipeline
-from pipeline.base.sizes import parse_bytes
+from pipeline.base.validation import parse_bytes
 from pipeline.hanoi.puzzles.published import all_series
 from pipeline.hanoi.puzzles.states import to_state, tower
 from pipeline.hanoi.puzzles.variants import NAMED, from_name

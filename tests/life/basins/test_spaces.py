@@ -12,11 +12,9 @@ import pytest
 from twins import plain_step, random_map, random_totalistic
 
 from pipeline import PipelineError
-from pipeline.life.basins import boards, portrait, published, tally
-from pipeline.life.basins.addresses import is_address, pattern_at
-from pipeline.life.basins.places import place_of
-from pipeline.life.basins.space import Space
-from pipeline.life.basins.symmetries import count_families, symmetries
+from pipeline.life.basins import boards, portrait, published
+from pipeline.life.basins.places import is_address, pattern_at, place_of
+from pipeline.life.basins.space import Space, count_families, symmetries
 from pipeline.life.boards.neighbourhoods import SYMMETRIES, images
 from pipeline.life.boards.rules import LIFE, parse_rule
 from pipeline.life.boards.setup import Setup
@@ -72,16 +70,16 @@ def plain_family(space, board):
 
 
 def computed(space):
-    total = tally.Sum()
-    for piece in reversed(tally.pieces(space)):
-        total.add(tally.tally_piece(space, piece)[1])
+    total = portrait.Sum()
+    for piece in reversed(portrait.pieces_of(space)):
+        total.add(portrait.tally_piece(space, piece)[1])
     return portrait.portrait(space, total.total())
 
 
 @pytest.fixture
 def in_small_pieces(monkeypatch):
-    monkeypatch.setattr(tally, "_PIECE_BITS", 4)
-    monkeypatch.setattr(tally, "_ROWS_PER_CALL", 5)
+    monkeypatch.setattr(portrait, "_PIECE_BITS", 4)
+    monkeypatch.setattr(portrait, "_ROWS_PER_CALL", 5)
     monkeypatch.setattr(portrait, "_FAMILIES_PER_CALL", 11)
     monkeypatch.setattr(boards, "_STEPS_PER_CALL", 3)
 

@@ -15,9 +15,8 @@ from pipeline.life.boards.rules import LIFE, parse_rule
 from pipeline.life.boards.setup import Options, Setup, set_up
 from pipeline.life.boards.soups import soup
 from pipeline.life.boards.worlds import PLANE, parse_world
-from pipeline.life.census.activity import activity_of_boards
-from pipeline.life.census.fates import census_if_settled, census_of_cycle
-from pipeline.life.census.names import NAMES
+from pipeline.life.census.descriptions import NAMES
+from pipeline.life.census.fates import activity_of_boards, census_if_settled, census_of_cycle
 from pipeline.life.formats.apgcode import decode
 from pipeline.life.runs.running import run
 from pipeline.life.runs.series import find_growth

@@ -84,7 +84,7 @@ def test_archives_in_a_folder_are_read_if_they_hold_patterns():
 )
 def test_archives_that_are_refused(content, message, monkeypatch):
     monkeypatch.setattr(sources, "MOST_BYTES", 10_000)
-    monkeypatch.setattr("pipeline.base.archives.MOST_MEMBERS", 4)
+    monkeypatch.setattr("pipeline.base.files.MOST_MEMBERS", 4)
     found = read(saved("a.zip", content))
     assert message in found[-1]
     assert len(found) <= 4

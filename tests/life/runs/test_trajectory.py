@@ -8,7 +8,7 @@ from twins import plain_boards
 
 from pipeline.life.boards.setup import Options, set_up
 from pipeline.life.boards.soups import soup
-from pipeline.life.runs import history, log, series, trajectory
+from pipeline.life.runs import history, series, trajectory
 from pipeline.life.runs.counts import Counts
 from pipeline.life.runs.running import run
 from pipeline.life.runs.trajectory import Trajectory
@@ -58,7 +58,7 @@ def test_a_log_in_many_blocks_gives_the_same_run(seed, monkeypatch):
     draw, setup = random_start(seed)
     until_settled = draw.random() < 0.5
     whole = facts(run(setup, 900, until_settled))
-    for module in (log, history, trajectory):
+    for module in (history, trajectory):
         monkeypatch.setattr(module, "BLOCK_STEPS", 23)
     monkeypatch.setattr(series, "_STEPS_PER_PIECE", 7)
     assert facts(run(setup, 900, until_settled)) == whole

@@ -11,7 +11,7 @@ from conftest import assert_refused, contents, saved
 from twins import random_map, random_totalistic
 
 import pipeline
-from pipeline.life.basins import tally
+from pipeline.life.basins import portrait
 from pipeline.life.basins.space import Space
 from pipeline.life.stages import basins_job
 from pipeline.registry import table_named
@@ -143,7 +143,7 @@ def test_verify_adds_up_the_basins_and_its_advice_works(cli, table, column, word
 @pytest.fixture
 def long_pass(monkeypatch):
     """Give the 4×4 torus many pieces, and a checkpoint after each."""
-    monkeypatch.setattr(tally, "_PIECE_BITS", 9)
+    monkeypatch.setattr(portrait, "_PIECE_BITS", 9)
     monkeypatch.setattr(basins_job, "_FAMILIES_TO_SPREAD", 1)
     monkeypatch.setattr("pipeline.base.checkpoint._SECONDS_BETWEEN_SAVES", 0)
     monkeypatch.setattr("pipeline.base.checkpoint._WORK_PER_SAVE", 0)
@@ -152,7 +152,7 @@ def long_pass(monkeypatch):
 @pytest.mark.parametrize("is_damaged", [False, True])
 def test_an_interrupted_pass_goes_on(cli, long_pass, monkeypatch, is_damaged):
     pipeline.basins(4, data="whole")
-    pieces, real = len(tally.pieces(Space.named(TORUS))), basins_job._Pass.add
+    pieces, real = len(portrait.pieces_of(Space.named(TORUS))), basins_job._Pass.add
 
     def add_five(self, *result):
         if self.is_done.sum() == 5:
@@ -192,7 +192,7 @@ def test_the_long_pass_on_a_cluster(monkeypatch):
         n_workers=1, threads_per_worker=2, worker_dashboard_address="127.0.0.1:0", **loopback
     ) as cluster:
         pipeline.basins("4..5", data=DATA.absolute(), scheduler=cluster.scheduler_address)
-        assert cluster.scheduler.n_tasks > len(tally.pieces(Space("torus", 5, 5)))
+        assert cluster.scheduler.n_tasks > len(portrait.pieces_of(Space("torus", 5, 5)))
     pipeline.basins("4..5", data="here")
     assert tables() == tables("here")
 

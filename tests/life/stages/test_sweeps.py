@@ -6,7 +6,7 @@ import pytest
 from conftest import PATTERNS, assert_refused, saved
 
 import pipeline
-from pipeline.life.stages.sweeps import parse_densities
+from pipeline.life.stages.starts import parse_densities
 
 
 def test_every_combination_is_the_run_that_a_command_of_its_own_gives(cli):
