@@ -41,9 +41,9 @@ lint: .venv/installed-test .venv/installed-dev
 bench: .venv/installed-test .venv/installed-bench
 	"$(BIN)/python" -m benchmarks $(CASES)
 
-# Rewrites the part of docs/tables.md that comes from the table declarations.
+# Rewrites what follows from the table declarations: most of docs/tables.md, and dvc.yaml.
 docs: .venv/installed-dvc
-	"$(BIN)/python" docs/update_tables.py
+	"$(BIN)/python" docs/update.py
 
 .venv/created:
 	$(PYTHON) -m venv .venv

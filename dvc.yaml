@@ -1,42 +1,38 @@
+# The map of the study. Declare your own in params.yaml; this file serves any.
 stages:
+  plan:
+    desc: Check params.yaml, and note each stage's calls, input files and code
+    cmd: pipeline study --data data/study --stage plan
+    params: [params.yaml: ]
+    deps: [pipeline, data/patterns]
+    outs: [data/study/plan]
+
   generate:
-    cmd:
-      - pipeline generate --data data/study --n ${hanoi.three_pegs.n} --variant ${hanoi.three_pegs.variant}
-      - pipeline generate --data data/study --n ${hanoi.four_pegs.n} --variant ${hanoi.four_pegs.variant} --pegs 4
-      - pipeline generate --data data/study --n ${survey.three_pegs.n} --variant all
-      - pipeline generate --data data/study --n ${survey.four_pegs.n} --variant all --pegs 4
-    deps:
-      - pipeline
+    desc: Hanoi states and edges
+    cmd: pipeline study --data data/study --stage generate
+    deps: [data/study/plan/generate.json]
     outs:
+      - data/study/made/generate.json
       - data/study/hanoi_states
       - data/study/hanoi_edges
 
   search:
-    cmd:
-      - pipeline search --data data/study --n ${search.three_pegs.n} --variant all
-      - pipeline search --data data/study --n ${search.four_pegs.n} --variant all --pegs 4
-      - pipeline search --data data/study --n ${search.classic.n} --pegs 4 --count
-    deps:
-      - pipeline
+    desc: Hanoi searches from a tower
+    cmd: pipeline study --data data/study --stage search
+    deps: [data/study/plan/search.json]
     outs:
+      - data/study/made/search.json
       - data/study/hanoi_searches
       - data/study/hanoi_layers
       - data/study/hanoi_farthest
+      - data/study/hanoi_diameters
 
   simulate:
-    cmd:
-      - pipeline simulate --data data/study ${life.lights.file} --steps ${life.lights.steps}
-      - pipeline simulate --data data/study ${life.lights.file} --steps ${life.lights.steps} --stuck ${life.lights.stuck}
-      - >-
-        pipeline simulate --data data/study --steps ${life.methuselahs.steps} --until-settled --cells last
-        data/patterns/r-pentomino.lif data/patterns/acorn.lif data/patterns/diehard.lif
-      - pipeline simulate --data data/study data/patterns/glider.lif --steps ${life.glider.steps}
-      - pipeline simulate --data data/study data/patterns/gosper-gun.lif --steps ${life.gun.steps}
-    deps:
-      - ${life.lights.file}
-      - data/patterns
-      - pipeline
+    desc: Life runs
+    cmd: pipeline study --data data/study --stage simulate
+    deps: [data/study/plan/simulate.json]
     outs:
+      - data/study/made/simulate.json
       - data/study/life_runs
       - data/study/life_sources
       - data/study/life_steps
@@ -45,81 +41,48 @@ stages:
       - data/study/life_milestones
 
   basins:
-    cmd: pipeline basins --data data/study --size ${basins.n} --topology torus --topology box
-    deps:
-      - pipeline
+    desc: All boards of small Life worlds
+    cmd: pipeline study --data data/study --stage basins
+    deps: [data/study/plan/basins.json]
     outs:
+      - data/study/made/basins.json
       - data/study/life_spaces
       - data/study/life_attractors
       - data/study/life_depths
       - data/study/life_edges
 
   analyze_hanoi:
-    cmd:
-      - pipeline analyze --data data/study --only hanoi --radius --distances --n ${distances.n}
-      - pipeline analyze --data data/study --only hanoi --radius
-    deps:
-      - data/study/hanoi_states
-      - data/study/hanoi_edges
-      - pipeline
+    desc: Diameters and distances
+    cmd: pipeline study --data data/study --stage analyze_hanoi
+    deps: [data/study/plan/analyze_hanoi.json, data/study/made/generate.json]
     outs:
+      - data/study/made/analyze_hanoi.json
       - data/study/hanoi_metrics
       - data/study/hanoi_transfers
       - data/study/hanoi_distances
       - data/study/hanoi_eccentricities
 
   analyze_life:
-    cmd: pipeline analyze --data data/study --only life
-    deps:
-      - data/study/life_runs
-      - data/study/life_sources
-      - data/study/life_steps
-      - data/study/life_cells
-      - data/study/life_macrocells
-      - data/study/life_milestones
-      - pipeline
+    desc: What the runs end as
+    cmd: pipeline study --data data/study --stage analyze_life
+    deps: [data/study/plan/analyze_life.json, data/study/made/simulate.json]
     outs:
+      - data/study/made/analyze_life.json
       - data/study/life_summary
       - data/study/life_objects
 
   report:
-    cmd: pipeline report --data data/study --out reports/study
-    deps:
-      - data/study/hanoi_metrics
-      - data/study/hanoi_transfers
-      - data/study/hanoi_distances
-      - data/study/hanoi_eccentricities
-      - data/study/hanoi_searches
-      - data/study/hanoi_layers
-      - data/study/hanoi_farthest
-      - data/study/life_runs
-      - data/study/life_sources
-      - data/study/life_steps
-      - data/study/life_cells
-      - data/study/life_macrocells
-      - data/study/life_milestones
-      - data/study/life_summary
-      - data/study/life_objects
-      - data/study/life_spaces
-      - data/study/life_attractors
-      - data/study/life_depths
-      - pipeline
-    outs:
-      - reports/study:
-          cache: false
+    desc: The page, its figures and the metrics
+    cmd: pipeline study --data data/study --stage report --out reports/study
+    deps: [data/study/made]
+    outs: [reports/study: {cache: false}]
 
-metrics:
-  - reports/study/metrics.json
+metrics: [reports/study/metrics.json]
 
 plots:
-  - diameters:
-      template: .dvc/plots/by_variant.json
-      x: n
-      y:
-        reports/study/tables/hanoi_metrics.csv: diameter
-  - live_cells:
-      template: .dvc/plots/by_run.json
-      x: step
-      y:
-        reports/study/tables/life_steps.csv: live
-  - reports/study/figures/growth-diameter-p3.svg
+  - diameters: {x: n, y: {reports/study/tables/study_hanoi.csv: diameter}, template: by_entry}
+  - survey: {x: n, y: {reports/study/tables/study_survey.csv: diameter}, template: by_entry}
+  - lengths: {x: n, y: {reports/study/tables/study_search.csv: length}, template: by_entry}
+  - distances: {x: n, y: {reports/study/tables/study_distances.csv: mean_distance}, template: by_entry}
+  - live_cells: {x: step, y: {reports/study/tables/study_life.csv: live}, template: by_entry}
+  - attractors: {x: states, y: {reports/study/tables/study_basins.csv: attractors}, template: by_entry}

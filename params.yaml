@@ -1,25 +1,31 @@
+# The whole study: each entry is one call. docs/study.md has the sections and their keys.
+
 hanoi:
   three_pegs: {n: 1..10, variant: "classic,linear,cyclic"}
-  four_pegs: {n: 1..7, variant: "classic,linear,cyclic,star"}
+  four_pegs: {n: 1..7, pegs: 4, variant: "classic,linear,cyclic,star"}
 
 # Every strongly connected move set: 5 on three pegs, 83 on four.
 survey:
   three_pegs: {n: 1..7}
-  four_pegs: {n: 5}
+  four_pegs: {n: 5, pegs: 4}
 
 # The graphs whose distances are all counted, which takes a search from every state.
 distances: {n: 1..6}
 
 search:
-  three_pegs: {n: 1..10}
-  four_pegs: {n: 7}
-  classic: {n: 1..12}
+  three_pegs: {n: 1..10, variant: all}
+  four_pegs: {n: 7, pegs: 4, variant: all}
+  classic: {n: 1..12, pegs: 4, count: true}
 
 life:
-  lights: {file: data/patterns/lights.txt, steps: 100, stuck: corners}
-  methuselahs: {steps: 6000}
-  glider: {steps: 40}
-  gun: {steps: 240}
+  lights: {file: data/patterns/lights.txt, steps: 100, stuck: corners, also: {stuck: none}}
+  methuselahs:
+    file: [data/patterns/r-pentomino.lif, data/patterns/acorn.lif, data/patterns/diehard.lif]
+    steps: 6000
+    until_settled: true
+    cells: last
+  glider: {file: data/patterns/glider.lif, steps: 40}
+  gun: {file: data/patterns/gosper-gun.lif, steps: 240}
 
-# Sides of square worlds, each as a torus and as a box.
-basins: {n: 2..5}
+# Sides of square worlds.
+basins: {n: 2..5, topology: [torus, box]}

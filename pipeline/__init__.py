@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from pipeline.stages.remove import remove as remove
     from pipeline.stages.report import report as report
     from pipeline.stages.show import show as show
+    from pipeline.stages.study.run import study as study
     from pipeline.stages.verify import verify as verify
 
 _HOMES = {
@@ -60,6 +61,7 @@ _HOMES = {
     "remove": "stages.remove",
     "report": "stages.report",
     "show": "stages.show",
+    "study": "stages.study.run",
     "verify": "stages.verify",
 }
 __all__ = list(_HOMES)

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import duckdb
 import pytest
+import yaml
 from conftest import PATTERNS, ROOT, saved
 
 from pipeline.cli import app
@@ -19,7 +20,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 COMMANDS = [command.callback.__name__ for command in app.registered_commands]
 
 # test_study.py runs DVC, and test_cluster.py runs the manual's lines about a cluster.
-ELSEWHERE = re.compile(r"^(dvc repro|dask|openssl|export) |--scheduler")
+ELSEWHERE = re.compile(r"^(dvc|cd|git|dask|openssl|export) |--scheduler")
 
 
 @pytest.fixture
@@ -48,8 +49,10 @@ def shell(cli, monkeypatch):
 def test_examples(page, shell):
     names = {}
     for language, code in re.findall(r"^```(\w*)\n(.*?)^```", page.read_text(), re.M | re.S):
-        assert language in ("sh", "console", "python", "sql")
-        if language == "python":
+        assert language in ("sh", "console", "python", "sql", "yaml")
+        if language == "yaml":
+            assert yaml.safe_load(code)
+        elif language == "python":
             exec(code, names)
         elif language == "sql":
             assert duckdb.connect().sql(code).fetchall()

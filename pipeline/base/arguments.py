@@ -46,14 +46,18 @@ def checked(function: Callable[P, R]) -> Callable[P, R]:
         except TypeError as error:
             raise _BadCall(f"{function.__name__}(): {error}") from None
         for name, value in bound.arguments.items():
-            annotation = signature.parameters[name].annotation
-            try:
-                bound.arguments[name] = _conform(value, annotation, name)
-            except _Misfit:
-                raise _wrong_type(name, annotation, value) from None
+            bound.arguments[name] = conform(value, signature.parameters[name])
         return function(*bound.args, **bound.kwargs)
 
     return checking
+
+
+def conform(value: Any, parameter: inspect.Parameter) -> Any:
+    """The value as the parameter's type, or a refusal."""
+    try:
+        return _conform(value, parameter.annotation, parameter.name)
+    except _Misfit:
+        raise _wrong_type(parameter.name, parameter.annotation, value) from None
 
 
 class _BadCall(PipelineError, TypeError):

@@ -4,6 +4,7 @@ VERSION = "0.2.0"
 
 DATA = "data/local"
 REPORT = "reports/local"
+STUDY = "params.yaml"
 
 PEGS = 3
 VARIANT = "classic"

@@ -24,6 +24,7 @@ from pipeline.cli import (
     show,
     simulate,
     solve,
+    study,
     terminal,
     verify,
 )
@@ -32,7 +33,7 @@ from pipeline.cli.options import Command, as_flag
 _GROUPS: dict[str, list[Any]] = {
     "Tower of Hanoi": [generate.generate, search.search, solve.solve, sequence.sequence],
     "Game of Life": [simulate.simulate, basins.basins],
-    "Results": [analyze.analyze, report.report, show.show, export.export],
+    "Results": [study.study, analyze.analyze, report.report, show.show, export.export],
     "Any graph": [measure.measure],
     "Upkeep": [verify.verify, remove.remove],
 }

@@ -10,11 +10,12 @@ from pipeline.base import defaults
 from pipeline.cli import output, terminal
 from pipeline.cli.options import DEFAULT_DATA, Data, Json
 
-_DEFAULT_OUT = Path(defaults.REPORT)
+DEFAULT_OUT = Path(defaults.REPORT)
+Out = Annotated[Path, Option(metavar="DIR", help="The report's folder.")]
 
 
 def report(
-    out: Annotated[Path, Option(metavar="DIR", help="The report's folder.")] = _DEFAULT_OUT,
+    out: Out = DEFAULT_OUT,
     data: Data = DEFAULT_DATA,
     json: Json = False,
 ) -> None:

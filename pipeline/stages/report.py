@@ -2,9 +2,12 @@
 
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
+
+import polars as pl
 
 from pipeline.base import defaults, progress
 from pipeline.base.arguments import checked, option
@@ -32,6 +35,7 @@ from pipeline.render.folder import publish
 from pipeline.stages.analyze import analyze
 from pipeline.store.frames import whole
 from pipeline.store.ownership import refuse_if_owned
+from pipeline.store.schema import Record
 from pipeline.store.views import Snapshot
 
 # Tables that are copied as CSV, if they have at most so many rows.
@@ -60,6 +64,13 @@ class Reported(Displayed):
     spaces: int = 0
 
 
+class Extras(NamedTuple):
+    """What a study adds to metrics.json, and to the CSV files."""
+
+    metrics: Record
+    tables: dict[str, pl.DataFrame]
+
+
 @checked
 def report(*, out: PathLike = defaults.REPORT, data: PathLike = defaults.DATA) -> Reported:
     """Write `index.html`, `README.md`, `metrics.json`, figures and CSV; analyze first if due.
@@ -72,13 +83,24 @@ def report(*, out: PathLike = defaults.REPORT, data: PathLike = defaults.DATA) -
     >>> pipeline.report(out="reports/mine").index.as_posix()
     'reports/mine/index.html'
     """
-    store, folder = DataFolder(data), local_path(out, "out")
+    store = DataFolder(data)
+    return write_report(store, report_folder(store, out))
+
+
+def report_folder(store: DataFolder, out: PathLike) -> Path:
+    folder = local_path(out, "out")
     refuse_if_owned([folder], f"choose another {option('out')}")
     require_folder(out, "out")
     if any(folder.resolve().is_relative_to((store.root / t.name).resolve()) for t in TABLES):
         raise PipelineError(
             f"{display_name(out)} is inside a table; choose another {option('out')}"
         )
+    return folder
+
+
+def write_report(
+    store: DataFolder, folder: Path, extras: Callable[[Snapshot], Extras] = lambda _: Extras({}, {})
+) -> Reported:
     while True:  # Another command may store more between the analysis and the next look.
         snapshot = store.snapshot(*TABLES)
         jobs: dict[str, Sequence[Job]] = {
@@ -88,21 +110,22 @@ def report(*, out: PathLike = defaults.REPORT, data: PathLike = defaults.DATA) -
         due = [part for part in jobs if not all(job.is_done(snapshot) for job in jobs[part])]
         if not due:
             with progress.task("drawing the report"):
-                return _render(snapshot, folder)
+                return _render(snapshot, folder, extras(snapshot))
         del snapshot  # Windows would not replace the files that it holds.
         for part in due:
-            analyze(only=part, data=data)
+            analyze(only=part, data=store.root)
 
 
-def _render(snapshot: Snapshot, folder: Path) -> Reported:
+def _render(snapshot: Snapshot, folder: Path, extras: Extras) -> Reported:
     document, results, runs = Document(), Results.of(snapshot), RunResults.of(snapshot)
     hanoi.add_hanoi(document, results)
     life.add_life(document, runs)
     add_basins(document, snapshot)
     _add_downloads(document, snapshot)
+    document.downloads |= extras.tables
     # For `dvc exp diff`. A name holds no size and no hash, so it stays when a parameter changes.
     numbers = hanoi.headline_numbers(results.metrics) | life.headline_numbers(runs.runs)
-    headline = json.dumps(numbers, indent=2, sort_keys=True) + "\n"
+    headline = json.dumps(numbers | extras.metrics, indent=2, sort_keys=True) + "\n"
     files = {"metrics.json": headline.encode(), **page.files(document)}
     require_disk(
         sum(map(len, files.values())), folder, "the report", f"choose another {option('out')}"

@@ -1,0 +1,59 @@
+"""Each entry's numbers under its own name, for `dvc exp diff` and `dvc plots`."""
+
+from collections.abc import Mapping, Sequence
+from statistics import fmean
+from typing import Any
+
+import polars as pl
+
+from pipeline.stages.report import Extras
+from pipeline.stages.study.entries import Entry
+from pipeline.stages.study.sections import MOST_LISTED, SECTIONS, Section
+from pipeline.store.schema import Record
+from pipeline.store.views import Snapshot
+
+
+def extras(
+    entries: Sequence[Entry], rows: Mapping[str, list[Record]], snapshot: Snapshot
+) -> Extras:
+    """Every section has its table, even if it is empty, since dvc.yaml plots each."""
+    metrics: Record = {}
+    plotted: dict[str, list[list[Any]]] = {name: [] for name in SECTIONS}
+    for entry in (entry for entry in entries if entry.name in rows):
+        section = entry.section
+        members = _members(section, section.complete(snapshot, rows[entry.name]))
+        place = metrics
+        for key in entry.keys:
+            place = place.setdefault(str(key), {})
+        place |= _metrics({label: points[-1] for label, points in members.items()})
+        for label, points in members.items():
+            name = f"{entry.name} {label}".strip() if len(members) <= MOST_LISTED else entry.name
+            plotted[str(entry.keys[0])] += [[name, *point.values()] for point in points]
+    tables = {
+        f"study_{name}": pl.DataFrame(
+            lines, ["entry", *SECTIONS[name].numbers], orient="row", infer_schema_length=None
+        )
+        for name, lines in plotted.items()
+    }
+    return Extras(metrics, tables)
+
+
+def _members(section: Section, rows: list[Record]) -> dict[str, list[Record]]:
+    """The numbers of each member in the order of the plot, by the labels in which they differ."""
+    telling = [label for label in section.labels if len({row[label] for row in rows}) > 1]
+    members: dict[str, list[Record]] = {}
+    for row in sorted(rows, key=lambda row: row[section.numbers[0]]):
+        words = (row[k] if isinstance(row[k], str) else f"{k}={row[k]}" for k in telling)
+        members.setdefault(" ".join(words), []).append({k: row[k] for k in section.numbers})
+    return members
+
+
+def _metrics(members: Mapping[str, Record]) -> Record:
+    """An only member needs no label, so a changed option changes its numbers and not their name."""
+    if len(members) <= MOST_LISTED:
+        return members.get("", dict(members))
+    summary: Record = {"members": len(members)}
+    for number in next(iter(members.values())):
+        if values := [each[number] for each in members.values() if each[number] is not None]:
+            summary[number] = {"least": min(values), "mean": fmean(values), "most": max(values)}
+    return summary
