@@ -118,10 +118,12 @@ def _commit(store: Store, glob: str, by_prefix: bool) -> _Found:
 
 def _whole_files(store: Store, found: _Found) -> list[File]:
     """What goes whole, and what only that needed."""
-    going = {(kind.tables[0], name) for kind, each in found.items() for name in each.names}
+    going: list[File] = []
     unneeded: set[File] = set()
     needed: set[File] = set()
-    for kind in KINDS:
-        for name in store.names(kind.tables[0]):
-            (unneeded if (kind.tables[0], name) in going else needed).update(kind.needs(name))
+    for kind, selection in found.items():
+        names = set(selection.names)
+        going += [(table, name) for table in kind.tables if table.owner is None for name in names]
+        for _, name in kind.stored(store):
+            (unneeded if name in names else needed).update(kind.needs(name))
     return [*going, *(unneeded - needed)]

@@ -86,7 +86,7 @@ def show(
     refuse_any(NEEDS_TABLE, where=where, limit=limit, columns=columns)
     store = DataFolder(data)
     listed = store.listed(*TABLES)
-    names = {plural: listed.names(kind.tables[0]) for plural, kind in _LISTED.items()}
+    names = {plural: [name for _, name in kind.stored(listed)] for plural, kind in _LISTED.items()}
     return Contents(
         tables=[_size(store, listed, each) for each in TABLES],
         unfinished=[folder.name for _, folder in checkpoints.unfinished(store)],

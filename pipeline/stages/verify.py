@@ -132,8 +132,8 @@ def _missing(view: View) -> Iterator[File]:
 
 def _orphan(view: View, table: Table, name: str) -> Problem:
     lost = table
-    while lost.owner and view.exists(lost, name):
-        lost = lost.owner
+    while (owner := lost.owner_of(name)) and view.exists(lost, name):
+        lost = owner
     remedy = f"delete it, or put back {display_name(view.path(lost, name))}"
     return Problem(display_name(view.path(table, name)), "what it belongs to is gone", remedy)
 

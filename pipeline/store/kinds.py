@@ -34,7 +34,13 @@ class Kind(ABC):
 
     plural: str | None  # What `show` and `remove` list them as; None if they only serve others.
     member_plural: str | None = None  # Set if users name their members, as with runs in a batch.
-    tables: tuple[Table, ...]  # The first says that a thing exists. Each comes after its owner.
+    tables: tuple[Table, ...]  # Each comes after its owner.
+
+    def stored(self, view: View) -> list[File]:
+        """Each thing's file in a table without an owner, which says that it exists; by name."""
+        roots = (table for table in self.tables if table.owner is None)
+        files = ((table, name) for table in roots for name in view.names(table))
+        return sorted(files, key=lambda file: file[1])
 
     @abstractmethod
     def rebuild(self, view: View, table: Table, name: str) -> str | None:
@@ -67,7 +73,7 @@ class Kind(ABC):
         """What `remove` would take. `by_prefix` is tried only if the glob matched nothing."""
         if self.plural is None:
             return Selection([])
-        names = [name for name in view.names(self.tables[0]) if self.matches(name, glob)]
+        names = [name for _, name in self.stored(view) if self.matches(name, glob)]
         return Selection(names, shown={self.plural: names})
 
     def without(self, view: View, staging: Path, name: str, members: set[str]) -> list[Staged]:

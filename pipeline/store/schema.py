@@ -80,7 +80,7 @@ class Table:
 
     Files with the same name in the tables of one kind describe the same thing. A file counts only
     while its `owner` table has one of that name, and goes when that one does. A table that has no
-    owner says what its files are `named_by`.
+    owner says what its files are `named_by`; the others are named like their owner's by default.
     """
 
     name: str
@@ -88,6 +88,7 @@ class Table:
     key: tuple[Column, ...]
     values: tuple[Column, ...] = ()
     owner: "Table | None" = None
+    other_owner: "Table | None" = None  # It owns the files whose names `owner` would not have.
     named_by: type[Key] | None = None
     derived: bool = False  # Its owner is complete without it.
     # Columns that are computed only on request. A file's label tells which of them it has.
@@ -98,8 +99,16 @@ class Table:
     owned: list["Table"] = field(default_factory=list, init=False, repr=False)
 
     def __post_init__(self) -> None:
-        if self.owner:
-            self.owner.owned.append(self)
+        for owner in self.owners:
+            owner.owned.append(self)
+
+    @property
+    def owners(self) -> list["Table"]:
+        return [owner for owner in (self.owner, self.other_owner) if owner]
+
+    def owner_of(self, name: str) -> "Table | None":
+        is_other = self.other_owner and self.other_owner.key_type.pattern.fullmatch(name)
+        return self.other_owner if is_other else self.owner
 
     @property
     def root(self) -> "Table":
@@ -108,8 +117,10 @@ class Table:
 
     @cached_property
     def key_type(self) -> type[Key]:
-        assert self.root.named_by
-        return self.root.named_by
+        if self.named_by:
+            return self.named_by
+        assert self.owner
+        return self.owner.key_type
 
     @property
     def family(self) -> list["Table"]:
@@ -143,7 +154,7 @@ class Table:
             for column in self.values
             if column.since <= version
         )
-        return replace(self, values=values, owner=None, on_request=())
+        return replace(self, values=values, owner=None, other_owner=None, on_request=())
 
     @cached_property
     def schema(self) -> pa.Schema:

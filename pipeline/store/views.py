@@ -53,7 +53,8 @@ class View(ABC):
         present = self.files(table)
         if table.owner is None:
             return present
-        owners, found = self.names(table.owner), set(present)
+        found = set(present)
+        owners = sorted(name for owner in table.owners for name in self.names(owner))
         return [name for name in owners if name in found or self._is_backfilled(table, name)]
 
     def orphans(self, table: Table) -> list[str]:
@@ -150,8 +151,7 @@ def own_name(table: Table, entry: str) -> str | None:
 def with_owners(tables: Iterable[Table]) -> list[Table]:
     found = list(tables)
     for table in found:  # The list grows as it is walked.
-        if table.owner and table.owner not in found:
-            found.append(table.owner)
+        found += [owner for owner in table.owners if owner not in found]
     return found
 
 
