@@ -2,10 +2,29 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Literal
+
+# Why a file is refused:
+#   unreadable      it cannot be opened or unpacked, or is no text
+#   too-large       it is past a limit
+#   unknown-format  it is in no format that is read
+#   ambiguous       it can be read in two ways
+#   malformed       it breaks the rules of its format
+#   unsupported     it is well formed, but asks for what cannot be done
+Cause = Literal[
+    "unreadable", "too-large", "unknown-format", "ambiguous", "malformed", "unsupported"
+]
 
 
 class PipelineError(ValueError):
     """Bad input or a refused size. The message names the cause and any way out."""
+
+    cause: Cause = "malformed"
+
+    def because(self, cause: Cause) -> "PipelineError":
+        """This error, filed under a cause by which programs can sort refused files."""
+        self.cause = cause
+        return self
 
 
 @contextmanager
@@ -14,7 +33,7 @@ def in_file(name: str, line: int | None = None) -> Iterator[None]:
     try:
         yield
     except PipelineError as error:
-        raise fault(name, line, str(error)) from None
+        raise fault(name, line, str(error)).because(error.cause) from None
 
 
 def fault(name: str, line: int | None, message: str, column: int | None = None) -> PipelineError:

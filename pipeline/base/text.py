@@ -1,7 +1,6 @@
 """Users' files come in, and users' text goes out, through here."""
 
 import bz2
-import codecs
 import gzip
 import io
 import lzma
@@ -19,12 +18,10 @@ from pipeline.base.progress import stop_if_cancelled
 
 PathLike = str | os.PathLike[str]
 
-_MARKS = [
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-]
+# The encodings of text with and without zero bytes. Offered both kinds at once, charset-normalizer
+# takes a short grid of ASCII for UTF-16. Of the narrow ones, the first that fits is taken.
+_WIDE = ["utf_16", "utf_32", "utf_16_le", "utf_16_be"]
+_NARROW = ["utf_8", "utf_16", "cp1252", "latin_1"]
 _COMPRESSIONS: dict[str, tuple[bytes, Callable[[IO[bytes]], Any]]] = {
     "gzip": (b"\x1f\x8b", gzip.open),
     "bzip2": (b"BZh[1-9]1AY&SY", bz2.open),
@@ -51,7 +48,7 @@ def read_bytes(path: PathLike, most_bytes: int) -> bytes:
         with Path(path).open("rb") as file:
             return _read_capped(file, most_bytes, name)
     except OSError as error:
-        raise PipelineError(f"{name}: {error.strerror or error}") from None
+        raise PipelineError(f"{name}: {error.strerror or error}").because("unreadable") from None
 
 
 def inflated(data: bytes, most_bytes: int, name: str) -> bytes:
@@ -61,7 +58,8 @@ def inflated(data: bytes, most_bytes: int, name: str) -> bytes:
             try:
                 return _read_capped(opener(io.BytesIO(data)), most_bytes, name)
             except (EOFError, OSError, zlib.error, lzma.LZMAError):
-                raise PipelineError(f"{name}: the {kind} data is damaged or cut short") from None
+                message = f"{name}: the {kind} data is damaged or cut short"
+                raise PipelineError(message).because("unreadable") from None
     return data
 
 
@@ -72,9 +70,13 @@ def uncompressed_name(name: str) -> Path:
 
 def text_of(data: bytes, name: str) -> str:
     """Bytes as text with `\\n` line ends."""
-    text = _decode(data)
-    if "\0" in text:
-        raise PipelineError(f"{name}: this is not a text file")
+    from charset_normalizer import from_bytes
+
+    kinds = _WIDE if b"\0" in data else _NARROW
+    found = from_bytes(data, cp_isolation=kinds, threshold=10, preemptive_behaviour=False)
+    best = next((each for kind in _NARROW for each in found if each.encoding == kind), found.best())
+    if best is None or "\0" in (text := str(best)):
+        raise PipelineError(f"{name}: this is not a text file").because("unreadable")
     # A lone CR ends a line too. CR CR LF is what a CRLF file becomes when converted twice.
     text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     return text.removeprefix("\ufeff").removesuffix("\x1a")
@@ -86,22 +88,9 @@ def _read_capped(file: IO[bytes], most_bytes: int, name: str) -> bytes:
         stop_if_cancelled()
         data.write(block)
         if data.tell() > most_bytes:
-            raise PipelineError(f"{name}: holds more than the limit of {in_bytes(most_bytes)}")
+            message = f"{name}: holds more than the limit of {in_bytes(most_bytes)}"
+            raise PipelineError(message).because("too-large")
     return data.getvalue()
-
-
-def _decode(data: bytes) -> str:
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8")
-    if encoding == "utf-8" and len(data) % 2 == 0:  # UTF-16 without a mark: every other byte is 0
-        even, odd = data[0:200:2], data[1:200:2]
-        if 0 not in even and 2 * odd.count(0) > len(odd):
-            encoding = "utf-16-le"
-        elif 0 not in odd and 2 * even.count(0) > len(even):
-            encoding = "utf-16-be"
-    try:
-        return data.decode(encoding)
-    except UnicodeDecodeError:
-        return data.decode("cp1252" if encoding == "utf-8" else encoding, errors="replace")
 
 
 def display_name(path: PathLike) -> str:

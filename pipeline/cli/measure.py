@@ -37,6 +37,16 @@ def measure(
             metavar="NAME", help="Such as edge-list, adjacency-list or matrix. [default: detected]"
         ),
     ] = None,
+    separator: Annotated[
+        str | None,
+        Option(metavar="TEXT", help="Such as blanks, tab, comma or ::. [default: detected]"),
+    ] = None,
+    skip: Annotated[
+        int | None, Option(metavar="N", help="Leave out the first N lines. [default: any title]")
+    ] = None,
+    nodes: Annotated[
+        int | None, Option(metavar="N", help="An edge list's ids number N nodes, from 0 or 1.")
+    ] = None,
     json: Json = False,
 ) -> None:
     """Measure any graph: its exact diameter and more.
@@ -45,9 +55,10 @@ def measure(
     """
     result = call(pipeline.measure, locals(), graph=file)
     values = dict(vars(result))
-    del values["distances"], values["eccentricities"]
+    del values["distances"], values["eccentricities"], values["reading"]
     if json:
-        output.as_json(values | (vars(result.distances) if result.distances else {}))
+        histograms = vars(result.distances) if result.distances else {}
+        output.as_json(values | histograms | {"reading": result.reading})
     else:
         output.fields(values)
         if result.distances:

@@ -1,98 +1,79 @@
-"""Graph files. Each format is a module with a `TITLE`, `recognises(file)` and `parse(file)`."""
+"""Graph files: `decide` gives a file's `Reading`, and the parser of that format follows it."""
 
-from collections.abc import Sequence
-from types import ModuleType
+from collections.abc import Callable
+from dataclasses import replace
 
-from pipeline.base.arguments import option
 from pipeline.base.errors import PipelineError, excerpt
 from pipeline.base.progress import notices
 from pipeline.base.text import PathLike, display_name
 from pipeline.graph.formats import (
-    adjacency_list,
-    dimacs,
     dot,
     edge_list,
-    foreign,
-    gexf,
     gml,
     graph6,
-    graphml,
     json_graph,
-    konect,
-    leda,
-    lgl,
+    lists,
     matrix,
-    matrix_market,
-    metis,
-    multiline_list,
-    pajek,
+    numbered,
     parquet,
+    xml_graph,
 )
+from pipeline.graph.formats.deciding import decide
 from pipeline.graph.formats.file import GraphFile
-from pipeline.graph.formats.labelled import Labelled
+from pipeline.graph.formats.labelled import UNTOLD, Labelled, Reading
 
-# In the order in which they are tried: first those that declare themselves, last the bare tables.
-FORMATS: dict[str, ModuleType] = {
-    "graphml": graphml,
-    "gexf": gexf,
-    "matrix-market": matrix_market,
-    "konect": konect,
-    "pajek": pajek,
-    "dimacs": dimacs,
-    "leda": leda,
-    "gml": gml,
-    "dot": dot,
-    "graph6": graph6,
-    "json": json_graph,
-    "multiline-list": multiline_list,
-    "lgl": lgl,
-    "metis": metis,
-    "matrix": matrix,
-    "adjacency-list": adjacency_list,
-    "edge-list": edge_list,
+# The title and the parser of each.
+FORMATS: dict[str, tuple[str, Callable[[GraphFile], Labelled]]] = {
+    "edge-list": ("an edge list", edge_list.parse),
+    "adjacency-list": ("an adjacency list", lists.adjacency),
+    "multiline-list": ("a multiline adjacency list", lists.multiline),
+    "lgl": ("LGL", lists.lgl),
+    "sif": ("SIF", lists.sif),
+    "matrix": ("an adjacency matrix", matrix.parse),
+    "matrix-market": ("Matrix Market", numbered.matrix_market),
+    "metis": ("METIS", numbered.metis),
+    "konect": ("KONECT", numbered.konect),
+    "dimacs": ("DIMACS", numbered.dimacs),
+    "pajek": ("Pajek", numbered.pajek),
+    "leda": ("LEDA", numbered.leda),
+    "graphml": ("GraphML", xml_graph.parse),
+    "gexf": ("GEXF", xml_graph.parse),
+    "gml": ("GML", gml.parse),
+    "dot": ("DOT", dot.parse),
+    "graph6": ("graph6", graph6.parse),
+    "json": ("JSON", json_graph.parse),
 }
-_ALIASES = {
-    "edge-list": ("edgelist", "edges", "csv", "tsv", "snap", "ncol"),
-    "adjacency-list": ("adjlist",),
-    "matrix": ("adjacency-matrix",),
-    "matrix-market": ("mtx",),
-    "graph6": ("g6", "digraph6", "sparse6"),
-    "pajek": ("net",),
-}
+_ALIASES = {"adjlist": "adjacency-list", "adjacency-matrix": "matrix", "mtx": "matrix-market"}
+_ALIASES |= dict.fromkeys(["edgelist", "edges", "csv", "tsv", "snap", "ncol"], "edge-list")
+_ALIASES |= dict.fromkeys(["g6", "digraph6", "sparse6"], "graph6") | {"net": "pajek"}
 
 
-def read_graph(
-    path: PathLike,
-    format: str | None = None,
-    columns: Sequence[str] | None = None,
-    header: bool | None = None,
-) -> Labelled:
-    """Read a file in the format that it has, or else in the one named, and say how it was read."""
-    named = None if format is None else _named(format)
+def read_graph(path: PathLike, told: Reading = UNTOLD) -> Labelled:
+    """Read a file as told, decide whatever is not told, and say how it was read."""
+    told = replace(told, format=told.format and _named(told.format))
+    name = display_name(path)
     if files := parquet.files_at(path):
-        return parquet.read(files, columns, display_name(path))
-    file = GraphFile.open(path, columns, header, chosen=named is not None)
-    reader = named or _recognise(file)
-    if reader is not edge_list and columns is not None and list(columns) != ["1", "2"]:
-        raise file.fault(
-            f"this is {reader.TITLE}, which has no columns to choose; leave out "
-            f"{option('columns')}, or say {option('format', 'edge-list')}"
-        )
-    graph: Labelled = reader.parse(file)
-    direction = ["undirected"] if graph.undirected else []
-    how = "; ".join([", ".join([reader.TITLE, *direction]), *file.remarks])
-    notices.info(f"{file.name}: read as {how}")
-    return graph
+        title, remarks = "Parquet", [f"{len(files):,} files are joined"] * (len(files) > 1)
+        graph = parquet.read(files, path, told.columns, remarks)
+        reading = Reading("parquet", undirected=told.undirected)
+    elif told.format == "parquet":
+        raise PipelineError(f"{name}: this is not Parquet")
+    else:
+        file = decide(GraphFile.open(path, told))
+        name, reading, remarks = file.name, file.reading, file.remarks
+        title, parse = FORMATS[str(reading.format)]
+        graph = parse(file)
+    undirected = reading.undirected or graph.undirected
+    columns = graph.reading.columns or reading.columns
+    reading = replace(reading, columns=columns, undirected=undirected)
+    remarks += [f"what stands above line {reading.skip + 1} is skipped"] if reading.skip else []
+    how = "; ".join([title + ", undirected" * undirected, *remarks])
+    notices.info(f"{name}: read as {how} ({reading.as_options()})")
+    return replace(graph, undirected=undirected, reading=reading)
 
 
-def _named(format: str) -> ModuleType:
+def _named(format: str) -> str:
     wanted = format.lower().replace("_", "-")
-    for name, reader in FORMATS.items():
-        if wanted == name or wanted in _ALIASES.get(name, ()):
-            return reader
-    raise PipelineError(f"there is no format {excerpt(format)}; use {', '.join(FORMATS)}")
-
-
-def _recognise(file: GraphFile) -> ModuleType:
-    foreign.refuse(file)
-    return next(reader for reader in FORMATS.values() if reader.recognises(file))
+    if wanted not in (*FORMATS, *_ALIASES, "parquet"):
+        raise PipelineError(f"there is no format {excerpt(format)}; use {', '.join(FORMATS)}")
+    return _ALIASES.get(wanted, wanted)

@@ -14,26 +14,18 @@ from pipeline.base.progress import stop_if_cancelled
 from pipeline.graph.formats import labelled
 from pipeline.graph.formats.file import GraphFile
 from pipeline.graph.formats.labelled import Labelled
-from pipeline.graph.metrics.digraph import require_room
 
-TITLE = "DOT"
-
-_START = re.compile(r'(strict\s+)?(di)?graph\b\s*("[^"]*"|[^\s{"]+)?\s*(\{|/[/*])', re.I)
 _TOKEN = re.compile(
     r"""(?:\s+|//.*|\#.*|/\*(?s:.*?)\*/)*+
     (?: (?P<mark>->|--|[{}\[\];,:=+<])
       | "(?P<quoted>(?:[^"\\]|\\(?s:.))*+)"
       | (?P<word>-?(?:[\w.]|[^\x00-\x7f])+)
-      | (?P<end>\Z) )""",
+      | (?P<other>.+) )""",
     re.X,
 )
 _KEYWORDS = ("strict", "graph", "digraph", "subgraph", "node", "edge")
 _MOST_DEPTH = 100
 _BYTES_PER_ARC = 200
-
-
-def recognises(file: GraphFile) -> bool:
-    return bool(_START.match(file.opening))
 
 
 def parse(file: GraphFile) -> Labelled:
@@ -63,7 +55,7 @@ class _Parser:
         self._file, self._position = file, 0
         self._subgraphs: dict[str, set[str]] = {}
         self._tokens = self._scan()
-        self.kind, self.value = next(self._tokens)
+        self.kind, self.value = next(self._tokens, ("the end", ""))
 
     def block(self, name: str | None, arrow: str, depth: int) -> set[str]:
         """Read `{ statements }`, and return the nodes of that graph or subgraph."""
@@ -78,8 +70,7 @@ class _Parser:
                 nodes |= tails
                 while self.accept(arrow):
                     heads = self._ends(arrow, depth)
-                    size = len(tails) * len(heads) * _BYTES_PER_ARC
-                    require_room(size, self._file.name)
+                    self._file.require_room(len(tails) * len(heads) * _BYTES_PER_ARC)
                     self.pairs += product(tails, heads)
                     nodes |= heads
                     tails = heads
@@ -116,12 +107,12 @@ class _Parser:
                     self.accept(";")
 
     def _id(self) -> str:
-        text = ""
-        while True:
+        text = self.value
+        self.expect("id")
+        while self.accept("+"):
             text += self.value
             self.expect("id")
-            if not self.accept("+"):
-                return text
+        return text
 
     def accept(self, kind: str) -> bool:
         if self.kind != kind:
@@ -138,12 +129,10 @@ class _Parser:
         return self._file.fault(message, self._file.text.count("\n", 0, self._position) + 1)
 
     def _scan(self) -> Iterator[tuple[str, str]]:
-        text = self._file.text
-        while token := _TOKEN.match(text, self._position):
+        while token := _TOKEN.match(self._file.text, self._position):
             self._position = token.end()
-            if token["end"] is not None:
-                yield "the end", ""
-                return
+            if token["other"]:
+                raise self.fault(f"cannot read {excerpt(token['other'])} as DOT")
             if token["mark"] == "<":
                 yield "id", self._html()
             elif token["mark"]:
@@ -152,9 +141,6 @@ class _Parser:
                 yield word.lower() if word.lower() in _KEYWORDS else "id", word
             else:
                 yield "id", token["quoted"].replace("\\\n", "").replace('\\"', '"')
-        rest = text[self._position :].lstrip()
-        self._position = len(text) - len(rest)
-        raise self.fault(f"cannot read {excerpt(rest)} as DOT")
 
     def _html(self) -> str:
         """The text up to the `>` that matches the `<` just read."""

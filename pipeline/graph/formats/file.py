@@ -1,27 +1,21 @@
-"""A graph file's text, with what the user has said about it."""
+"""A graph file's text, with as much of its reading as is known."""
 
 import re
 import unicodedata
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import polars as pl
 
+from pipeline.base.arguments import option
 from pipeline.base.arrays import Ints
 from pipeline.base.errors import PipelineError, excerpt, fault
 from pipeline.base.files import is_zip, member_bytes, open_zip
 from pipeline.base.limits import free_memory
 from pipeline.base.progress import stop_if_cancelled
-from pipeline.base.text import (
-    PathLike,
-    display_name,
-    in_bytes,
-    inflated,
-    read_bytes,
-    text_of,
-    uncompressed_name,
-)
+from pipeline.base.text import PathLike, display_name, inflated, read_bytes, text_of
+from pipeline.graph.formats.labelled import Reading
 from pipeline.graph.formats.table import TextTable, compact
 from pipeline.graph.metrics.digraph import require_room
 
@@ -34,35 +28,38 @@ _HEAD = 1 << 16
 _NO_GRAPH = re.compile(r"(^|/)(readme|licen[cs]e|meta\.)", re.I)
 
 
-@dataclass
+@dataclass(frozen=True)
 class GraphFile:
     name: str
     text: str
-    ending: str  # Such as `.mtx`, in lower case and without any `.gz`.
-    columns: Sequence[str] | None
-    header: bool | None
-    chosen: bool  # Whether the user named the format.
+    reading: Reading  # First what the user has told, and then also what is decided.
     remarks: list[str] = field(default_factory=list)  # How it was read, and what was left out.
+    _tables: list[TextTable] = field(default_factory=list)  # It is split only once.
 
     @classmethod
-    def open(
-        cls, path: PathLike, columns: Sequence[str] | None, header: bool | None, chosen: bool
-    ) -> "GraphFile":
+    def open(cls, path: PathLike, told: Reading) -> "GraphFile":
         name, limit = display_name(path), min(MOST_BYTES, free_memory() // _BYTES_PER_CHARACTER)
         data = read_bytes(path, limit)
         if is_zip(data):
             name, data = _only_member(data, limit, name)
         text = text_of(inflated(data, limit, name), name)
-        del data
-        if not text.isascii():
-            text = unicodedata.normalize("NFC", text).replace("\xa0", " ")
-        ending = uncompressed_name(name.lower()).suffix
-        return cls(name, text, ending, columns, header, chosen)
+        if told.skip:  # The other lines keep their numbers.
+            parts = text.split("\n", told.skip)
+            text = "\n" * (len(parts) - 1) + "".join(parts[told.skip :])
+        return cls(name, text, told)
+
+    def decided(self, **fields: Any) -> "GraphFile":
+        return replace(self, reading=replace(self.reading, **fields))
+
+    @property
+    def ending(self) -> str:
+        """Such as `.mtx`, in lower case and without any `.gz`."""
+        return re.sub(r"^.*?(\.\w+)?(\.gz|\.bz2|\.xz)?$", r"\1", self.name.lower())
 
     @cached_property
     def head(self) -> str:
         """The start of the text, which is enough to recognise most formats."""
-        return self.text[:_HEAD].lstrip()
+        return self.text[:_HEAD].replace("\xa0", " ").lstrip()
 
     @cached_property
     def opening(self) -> str:
@@ -70,18 +67,19 @@ class GraphFile:
         return re.sub(r"\A(?:\s+|(?:[#%]|//).*|/\*(?s:.*?)\*/)*+", "", self.head)
 
     def lines(self) -> pl.DataFrame:
-        """Every line: its number as `line`, and its `text`."""
+        """Every line that is not skipped: its number as `line`, and its `text`."""
         count = self.text.count("\n") + 1
-        size = 2 * len(self.text) + count * _BYTES_PER_LINE
-        require_room(size, f"{self.name}, with {count:,} lines,")
+        self.require_room(2 * len(self.text) + count * _BYTES_PER_LINE)
         pieces, start = [], 0
         while start <= len(self.text):
             stop_if_cancelled()
             stop = self.text.find("\n", start + _CHARACTERS_PER_CALL)
             stop = len(self.text) if stop < 0 else stop
-            pieces.append(compact(pl.Series([self.text[start:stop]]).str.split("\n")[0]))
+            piece = unicodedata.normalize("NFC", self.text[start:stop]).replace("\xa0", " ")
+            pieces.append(compact(pl.Series([piece]).str.split("\n")[0]))
             start = stop + 1
-        return pl.DataFrame({"text": pl.concat(pieces)}).with_row_index("line", 1)
+        lines = pl.DataFrame({"text": pl.concat(pieces)}).with_row_index("line", 1)
+        return lines.slice(min(count, self.reading.skip or 0))
 
     def words(self, comment: str) -> pl.DataFrame:
         """The lines that are neither blank nor match `comment`, each with its `words`."""
@@ -89,17 +87,29 @@ class GraphFile:
         kept = self.lines().filter(~text.str.contains(rf"^\s*($|{comment})"))
         return kept.with_columns(words=text.str.extract_all(r"\S+"))
 
-    def node_numbers(self, lines: pl.DataFrame, word: pl.Expr, nodes: int) -> Ints:
-        """One word of each line, which must be a number from 1 to `nodes`."""
+    def node_numbers(self, lines: pl.DataFrame, word: pl.Expr, nodes: int, first: int = 1) -> Ints:
+        """One word of each line, which must be the number of one of so many nodes."""
         numbers = lines.select(word.cast(pl.Int64, strict=False)).to_series()
-        wrong = ~numbers.is_between(1, nodes).fill_null(False)
-        self.refuse_any(lines.filter(wrong), f"expected nodes from 1 to {nodes:,}, and found")
+        last = first + nodes - 1
+        wrong = lines.filter(~numbers.is_between(first, last).fill_null(False))
+        self.refuse_any(wrong, f"expected nodes from {first} to {last:,}, and found")
         return numbers.to_numpy()
 
     @cached_property
     def table(self) -> TextTable:
         """The file as rows of fields."""
-        return TextTable.split(self.lines(), self.name)
+        if not self._tables:
+            self._tables.append(TextTable.split(self.lines(), self.name, self.reading.separator))
+        [table] = self._tables
+        return table.skip(int((table.rows["line"] <= (self.reading.skip or 0)).sum()))
+
+    @cached_property
+    def body(self) -> TextTable:
+        """The rows below any header."""
+        return self.table.skip(int(bool(self.reading.header)))
+
+    def require_room(self, size: int) -> None:
+        require_room(size, self.name)
 
     def refuse_any(self, wrong: pl.DataFrame, complaint: str) -> None:
         """If there are such lines, quote the first after the complaint."""
@@ -109,20 +119,23 @@ class GraphFile:
     def fault(self, message: str, line: int | None = None) -> PipelineError:
         return fault(self.name, line, message)
 
+    def doubt(self, question: str, line: int = 0, **answers: tuple[object, ...]) -> PipelineError:
+        """Ask the user about a table. Each keyword is an option, with values that it may take."""
+        ways = " or ".join(option(name, value) for name in answers for value in answers[name])
+        message = f"cannot tell whether {question}; say {ways}"
+        return self.fault(message, line or self.table.line(0)).because("ambiguous")
+
 
 def _only_member(data: bytes, limit: int, name: str) -> tuple[str, bytes]:
     """The name and bytes of the one file in a zip archive, read-me files and the like aside."""
     archive, files = open_zip(data, name)
     members = [each for each in files if not _NO_GRAPH.search(each.filename)]
     if len(members) != 1:
-        raise fault(
-            name, None, f"this archive holds {len(members):,} files; unpack the one to measure"
-        )
-    [member] = members
-    if member.file_size > limit:
-        raise fault(name, None, f"holds more than the limit of {in_bytes(limit)}")
-    name = f"{name}/{member.filename}"
-    return name, member_bytes(archive, member, name)
+        raise fault(name, None, f"holds {len(members):,} files; unpack the one to measure")
+    if members[0].file_size > limit:
+        raise fault(name, None, f"is past the limit of {limit:,} bytes").because("too-large")
+    name = f"{name}/{members[0].filename}"
+    return name, member_bytes(archive, members[0], name)
 
 
 def word(place: int) -> pl.Expr:

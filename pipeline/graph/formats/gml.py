@@ -1,42 +1,62 @@
-"""GML, by igraph's reader, which takes more of the files in use than networkx's does."""
+"""GML: keys, each with a number, a word, a string or a `[ list ]` of more keys.
 
+igraph's reader rejects text ids and the `1.E-05` of networkx, whose own rejects repeated edges.
+"""
+
+import html
 import re
-import tempfile
-import warnings
-from pathlib import Path
+from dataclasses import replace
+from typing import Any
 
-from pipeline.graph.formats import objects
+from pipeline.base.errors import excerpt
+from pipeline.base.progress import stop_if_cancelled
+from pipeline.graph.formats import ends, labelled
 from pipeline.graph.formats.file import GraphFile
 from pipeline.graph.formats.labelled import Labelled
 
-TITLE = "GML"
-
-_START = re.compile(r'(?:\w+[ \t]+(?:"[^"]*"|[\d.]+)\s+){0,10}graph\s*\[', re.I)
-_STRING_OR_COMMENT = re.compile(r'("[^"]*")|^[ \t]*#.*', re.M)
-
-
-def recognises(file: GraphFile) -> bool:
-    return bool(_START.match(file.opening))
+_ENTRY = re.compile(r'\#.*|(\w+)\s*+(?:(\[)|"([^"]*)"|([^\s\[\]"]+))|(\S)')
 
 
 def parse(file: GraphFile) -> Labelled:
-    import igraph
+    graphs = [each for each in _entries(file).get("graph", []) if isinstance(each, dict)]
+    if len(graphs) != 1:
+        raise file.fault(f"this holds {'several graphs' if graphs else 'no graph'}; it needs one")
+    [graph] = graphs
+    nodes, edges = graph.get("node", []), graph.get("edge", [])
+    try:
+        ids = [node.get("id", [f"node {k + 1}"])[0] for k, node in enumerate(nodes)]
+        found = labelled.from_pairs(((edge["source"][0], edge["target"][0]) for edge in edges), ids)
+    except (AttributeError, KeyError, TypeError):
+        raise file.fault("a node needs an id, and an edge a source and a target") from None
+    if not found.nodes == len(ids) == len(set(ids)):
+        raise file.fault("two nodes have one id, or an edge names a node that is not listed")
+    labels = [node.get("label", node.get("name", [None]))[0] for node in nodes]
+    names = {k: html.unescape(text) for k, text in enumerate(labels) if isinstance(text, str)}
+    return replace(
+        found,
+        label=lambda k: int(ids[k]) if re.fullmatch("[0-9]{1,18}", ids[k]) else ids[k],
+        undirected=str(graph.get("directed", ["0"])[0]).lower() in ("0", "false"),
+        weighted=any(ends.names_weights(key) for edge in edges[:1] for key in edge),
+    ).named(names)
 
-    text = _STRING_OR_COMMENT.sub(lambda found: found[1] or "", file.text)
-    if len(re.findall(r"\bgraph\s*\[", _STRING_OR_COMMENT.sub("", text))) > 1:
-        raise file.fault("this holds several graphs; give each its own file")
-    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # They are about attributes, such as nested ones.
-        path = Path(folder, "graph.gml")
-        path.write_text(text, encoding="utf-8")
-        try:
-            graph = igraph.Graph.Read_GML(str(path))
-        except (igraph.InternalError, ValueError, OverflowError) as error:
-            reason = re.sub(r"^Error at \S+ | -- .*", "", str(error))
-            raise file.fault(f"cannot read this GML: {reason}") from None
-    attributes = graph.vs.attributes()
-    if "id" in attributes:
-        graph.vs["id"] = [int(each) if each == each else None for each in graph.vs["id"]]
-    naming = [name for name in ("label", "name") if name in attributes]
-    names = graph.vs[naming[0]] if naming else []
-    return objects.from_igraph(graph, "id").named(dict(enumerate(names)))
+
+def _entries(file: GraphFile) -> dict[str, list[Any]]:
+    """All the values of each key. A list is such a mapping too."""
+    file.require_room(40 * len(file.text))
+    lists: list[dict[str, list[Any]]] = [{}]
+    for found in _ENTRY.finditer(file.text):
+        key, opening, quoted, plain, stray = found.groups()
+        if opening:
+            stop_if_cancelled()
+            lists.append({})
+            lists[-2].setdefault(key.lower() if len(lists) == 2 else key, []).append(lists[-1])
+        elif key:
+            lists[-1].setdefault(key, []).append(plain or quoted)
+        elif stray == "]" and len(lists) > 1:
+            lists.pop()
+        elif stray:
+            line = file.text.count("\n", 0, found.start()) + 1
+            raise file.fault(f"expected a key and its value, not {excerpt(stray)}", line)
+    if len(lists) > 1:
+        raise file.fault("a [ is never closed, so the file may be cut short")
+    return lists[0]

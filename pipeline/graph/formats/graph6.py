@@ -12,9 +12,6 @@ from pipeline.base.arrays import ceil_div
 from pipeline.graph.formats import labelled, objects
 from pipeline.graph.formats.file import GraphFile
 from pipeline.graph.formats.labelled import Labelled
-from pipeline.graph.metrics.digraph import require_room
-
-TITLE = "graph6"
 
 _SPARSE, _DIRECTED = ":", "&"
 _LINE = re.compile(r"(?:>>(?:graph|digraph|sparse)6<<)?([:&]?)([?-~]+)")
@@ -23,26 +20,25 @@ _BYTES_PER_ITEM = 600  # What networkx takes for a node or an edge.
 
 
 def recognises(file: GraphFile) -> bool:
-    if file.ending in _ENDINGS or file.head.startswith(">>"):
-        return True
-    if not _LINE.fullmatch(file.head.partition("\n")[0].strip()):
-        return False
-    line = _LINE.fullmatch(file.text.split(maxsplit=1)[0])
-    return bool(line and _has_right_length(*line.groups()))
+    fits = _LINE.fullmatch(file.head.partition("\n")[0].strip()) and _first_graph(file)
+    return bool(fits or file.ending in _ENDINGS or file.head.startswith(">>"))
 
 
 def parse(file: GraphFile) -> Labelled:
-    lines = file.text.split()
-    line = _LINE.fullmatch(lines[0]) if lines else None
-    if not line or not _has_right_length(*line.groups()):
+    if not (found := _first_graph(file)):
         raise file.fault("this is not graph6, digraph6 or sparse6, or it is cut short")
-    if len(lines) > 1:
-        raise file.fault(f"this holds {len(lines):,} graphs, one a line; give each its own file")
-    mark, code = line.groups()
+    if (count := len(file.text.split())) > 1:
+        raise file.fault(f"this holds {count:,} graphs, one a line; give each its own file")
+    mark, code, nodes, used = found
     if mark == _SPARSE:
-        return _sparse(file, code)
-    nodes, used = _size(code)
-    require_room(300 * (len(code) - code.count("?")), file.name)
+        import networkx as nx
+
+        file.require_room((nodes + 3 * len(code)) * _BYTES_PER_ITEM)
+        try:
+            return objects.from_networkx(nx.from_sparse6_bytes((_SPARSE + code).encode()))
+        except (nx.NetworkXError, ValueError, IndexError) as error:
+            raise file.fault(f"cannot read this sparse6: {error}") from None
+    file.require_room(300 * (len(code) - code.count("?")))
     sextets = np.frombuffer(code.encode(), np.uint8, offset=used) - 63
     filled = np.flatnonzero(sextets)
     which, bit = np.nonzero(np.unpackbits(sextets[filled, None], axis=1)[:, 2:])
@@ -56,31 +52,17 @@ def parse(file: GraphFile) -> Labelled:
     return replace(graph, undirected=True)
 
 
-def _sparse(file: GraphFile, code: str) -> Labelled:
-    import networkx as nx
-
-    size = (_size(code)[0] + 3 * len(code)) * _BYTES_PER_ITEM
-    require_room(size, file.name)
-    try:
-        return objects.from_networkx(nx.from_sparse6_bytes((_SPARSE + code).encode()))
-    except (nx.NetworkXError, ValueError, IndexError) as error:
-        raise file.fault(f"cannot read this sparse6: {error}") from None
-
-
-def _size(code: str) -> tuple[int, int]:
-    """The number of nodes, and how many characters give it."""
+def _first_graph(file: GraphFile) -> tuple[str, str, int, int] | None:
+    """Its mark, its code, its number of nodes and how many characters give that, if they agree."""
+    if not (line := _LINE.fullmatch("".join(file.text.split(maxsplit=1)[:1]))):
+        return None
+    mark, code = line.groups()
     start = len(code[:2]) - len(code[:2].lstrip("~"))  # Each ~ says that the number is longer.
-    stop = (1, 4, 8)[start]
-    nodes = 0
-    for character in code[start:stop]:
-        nodes = 64 * nodes + ord(character) - 63
-    return nodes, stop
+    used = (1, 4, 8)[start]
+    nodes = sum((ord(digit) - 63) * 64**k for k, digit in enumerate(reversed(code[start:used])))
+    fits = mark == _SPARSE or len(code) - used == ceil_div(_bits(mark, nodes), 6)
+    return (mark, code, nodes, used) if fits else None
 
 
 def _bits(mark: str, nodes: int) -> int:
     return nodes * nodes if mark == _DIRECTED else nodes * (nodes - 1) // 2
-
-
-def _has_right_length(mark: str, code: str) -> bool:
-    nodes, used = _size(code)
-    return mark == _SPARSE or len(code) - used == ceil_div(_bits(mark, nodes), 6)

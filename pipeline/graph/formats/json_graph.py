@@ -4,44 +4,32 @@ import ast
 import json
 import re
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+import polars as pl
+
 from pipeline.base.arguments import option
 from pipeline.base.errors import PipelineError, in_file
-from pipeline.graph.formats import labelled, objects
-from pipeline.graph.formats.columns import names_weights, usual_columns
+from pipeline.graph.formats import ends, labelled, objects
 from pipeline.graph.formats.file import GraphFile
-from pipeline.graph.formats.labelled import Labelled
-from pipeline.graph.metrics.digraph import require_room
-
-TITLE = "JSON"
+from pipeline.graph.formats.labelled import Labelled, Reading
 
 _BYTES_PER_CHARACTER = 30
 _MOST_PYTHON = 2_000_000  # Python's own parser takes hundreds of bytes a character.
-
-
-def recognises(file: GraphFile) -> bool:
-    return bool(re.match(r"""\{\s*["'\d}]|\[\s*[\[{(\]]""", file.opening))
 
 
 def parse(file: GraphFile) -> Labelled:
     value = _load(file)
     try:
         with in_file(file.name):
-            return _graph(value)
+            return _graph(value, file.reading.columns)
     except PipelineError:
         raise
-    except (
-        TypeError,
-        KeyError,
-        AttributeError,
-        IndexError,
-        ValueError,
-        OverflowError,
-        RecursionError,
-    ):
+    except (TypeError, LookupError, AttributeError, ValueError, OverflowError, RecursionError):
         raise file.fault(
             'expected "nodes" and "edges" with a "source" and a "target", a list of pairs, '
             "or each node's list of neighbours"
@@ -49,59 +37,52 @@ def parse(file: GraphFile) -> Labelled:
 
 
 def _load(file: GraphFile) -> Any:
-    require_room(len(file.text) * _BYTES_PER_CHARACTER, file.name)
+    file.require_room(len(file.text) * _BYTES_PER_CHARACTER)
     failures = (ValueError, SyntaxError, TypeError, RecursionError, MemoryError)
     try:
         return json.loads(file.text)
     except failures as error:
         line = getattr(error, "lineno", None)
-    try:
+    with suppress(*failures):
         return [json.loads(record) for record in file.text.split("\n") if record.strip()]
-    except failures:
-        pass
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.literal_eval(file.text.strip() if len(file.text) <= _MOST_PYTHON else "")
-    except failures:
-        message = f"broken JSON; if it is in another format, give {option('format')}"
-        raise file.fault(message, line) from None
+    with suppress(*failures), warnings.catch_warnings(action="ignore"):
+        return ast.literal_eval(file.text.strip() if len(file.text) <= _MOST_PYTHON else "")
+    raise file.fault(f"broken JSON; if it is in another format, give {option('format')}", line)
 
 
-def _graph(value: Any) -> Labelled:
-    if isinstance(value, list) and len(value) == 1 and isinstance(value[0], dict):
-        value = value if usual_columns(list(value[0])) else value[0]
-    if isinstance(value, list):
-        if value and isinstance(value[0], dict):
-            return _nodes_and_edges({"edges": value})
-        if len({len(row) for row in value}) > 1:
-            raise PipelineError(
-                "the lists differ in length, so they are neither pairs nor a matrix"
-            )
-        return objects.from_rows([[_id(item) for item in row] for row in value])
-    if "elements" in value:  # Cytoscape.
-        lists = {key: [item["data"] for item in items] for key, items in value["elements"].items()}
-        return _nodes_and_edges({"edges": [], **value, **lists})
-    if "adjacency" in value and "nodes" in value:
-        rows = zip(value["nodes"], value["adjacency"], strict=True)
-        edges = [
-            {**to, "source": node["id"], "target": to["id"]} for node, row in rows for to in row
-        ]
-        return _nodes_and_edges(value | {"edges": edges})
-    if "edges" in value or "links" in value:
-        return _nodes_and_edges(value)
-    if isinstance(value.get("graph"), dict) and "edges" in value["graph"]:
-        return _nodes_and_edges(value["graph"])
-    if places := usual_columns([str(key) for key in value]):  # A frame, by columns.
-        columns = [list(value.values())[place] for place in places]
-        ends = (each.values() if isinstance(each, dict) else each for each in columns)
-        return _nodes_and_edges({"edges": list(zip(*ends, strict=True))})
-    return _neighbours(value)
+def _graph(value: Any, wanted: Sequence[str] | None) -> Labelled:
+    """Bring each of the usual shapes to that of `nodes` and `edges`."""
+    if isinstance(value, list) and value and isinstance(value[0], dict):
+        is_record = wanted or ends.by_name(list(value[0]))
+        value = (
+            value[0]
+            if len(value) == 1 and ("nodes" in value[0] or not is_record)
+            else {"edges": value}
+        )
+    match value:
+        case list() if not wanted:
+            return objects.from_rows([[_id(item) for item in row] for row in value])
+        case {"elements": groups}:  # Cytoscape
+            lists = {key: [item["data"] for item in items] for key, items in groups.items()}
+            value = {"edges": [], **value, **lists}
+        case {"nodes": nodes, "adjacency": rows}:
+            ties = ((at, to) for at, row in zip(nodes, rows, strict=True) for to in row)
+            value["edges"] = [{**to, "source": at["id"], "target": to["id"]} for at, to in ties]
+        case {"edges": _} | {"links": _}:
+            pass
+        case {"graph": {"edges": _} as inner}:
+            value |= inner
+        case _ if wanted or ends.by_name(list(map(str, value))):  # A frame, by columns.
+            columns = [each.values() if isinstance(each, dict) else each for each in value.values()]
+            rows = zip(*columns, strict=True)
+            value = {"edges": [dict(zip(value, row, strict=True)) for row in rows]}
+        case _:
+            return _neighbours(value)
+    return _nodes_and_edges(value, wanted)
 
 
 def _neighbours(value: Mapping[Any, Any]) -> Labelled:
     """JSON's keys are always text, so every id is compared as text."""
-    if not all(isinstance(others, list | dict | set | tuple) for others in value.values()):
-        raise TypeError
     pairs = [(str(node), str(_id(other))) for node, others in value.items() for other in others]
     nodes = {str(node) for node in value}
     # A frame's columns and a matrix's rows have this shape too: all as long, or with repeats.
@@ -109,41 +90,63 @@ def _neighbours(value: Mapping[Any, Any]) -> Labelled:
     nested = any(isinstance(others, dict) for others in value.values())
     closed = nodes.issuperset(other for _, other in pairs)
     full = alike and len(pairs) == len(nodes) ** 2
-    if (not closed and (alike or nested)) or full:
-        raise TypeError
-    if not closed and any(other.startswith(("(", "{")) for _, other in pairs):
+    weighted = any(other.startswith(("(", "{")) for _, other in pairs)
+    scalar = any(isinstance(others, str) for others in value.values())
+    if full or scalar or (not closed and (alike or nested or weighted)):
         raise TypeError
     return labelled.from_text_pairs(pairs, nodes)
 
 
-def _nodes_and_edges(value: Mapping[str, Any]) -> Labelled:
+def _nodes_and_edges(value: Mapping[str, Any], wanted: Sequence[str] | None) -> Labelled:
     edges = value["edges"] if "edges" in value else value["links"]
-    nodes = [_node_id(node, place) for place, node in enumerate(value.get("nodes", ()))]
-    keys = list(edges[0]) if edges and isinstance(edges[0], dict) else None
-    if keys is None and any(len(edge) > 3 or isinstance(edge, str) for edge in edges):
+    keys = list(edges[0]) if edges and isinstance(edges[0], dict) else []
+    if not keys and any(len(edge) > 3 or isinstance(edge, str) for edge in edges):
         raise TypeError
-    src, dst = (keys[place] for place in usual_columns(keys) or ()) if keys else (0, 1)
+    if keys and not wanted and not ends.by_name(keys):  # Keys have no order.
+        raise PipelineError(f"name the keys of each edge's two ends by {option('columns')}")
+
+    def column(place: int, rows: int) -> pl.Series:
+        return pl.Series([str(edge.get(keys[place], "")) for edge in edges[:rows]])
+
+    src, dst = (keys[place] for place in ends.choose(keys, column, wanted)) if keys else (0, 1)
     pairs = [(_id(edge[src]), _id(edge[dst])) for edge in edges]
+    graph = replace(
+        _among_nodes(pairs, value),
+        weighted=any(map(ends.names_weights, keys)),
+        reading=Reading(columns=(str(src), str(dst)) if keys else None),
+    )
+    two_way = _says_undirected(value, value.get("options"), value.get("graph"))
+    if "multigraph" in value or not edges:  # To networkx, an edge's `directed` is an attribute.
+        return replace(graph, undirected=two_way)
+    return graph.both_ways(np.array([_says_undirected(e, {"undirected": two_way}) for e in edges]))
+
+
+def _among_nodes(pairs: list[tuple[Any, Any]], value: Mapping[str, Any]) -> Labelled:
+    """An end is a listed node's id, in any type, or else its place in the list, as d3 has it."""
+    # networkx's Cytoscape form keeps the node itself, which its edges name, as `value`.
+    keys = ("value",) * ("elements" in value and "multigraph" in value) + ("id", "key", "name")
+    listed = [node if isinstance(node, dict) else {"id": node} for node in value.get("nodes", [])]
+    nodes = [_id(next((x[key] for key in keys if key in x), k)) for k, x in enumerate(listed)]
     named = {end for pair in pairs for end in pair}
     if None in named:
         raise PipelineError("an edge has null for a node")
-    if nodes and not named <= set(nodes):
-        if named & set(nodes) or not all(
-            type(end) is int and 0 <= end < len(nodes) for end in named
-        ):
-            raise PipelineError("an edge names a node that is not among the nodes")
-        pairs = [(nodes[a], nodes[b]) for a, b in pairs]  # d3's links give places in the list.
-    return replace(
-        labelled.from_pairs(pairs, nodes),
-        undirected=value.get("directed") is False,
-        weighted=any(map(names_weights, keys or ())),
-    )
+    if not nodes or named <= set(nodes):
+        return labelled.from_pairs(pairs, nodes)
+    if "id" in listed[0] and set(map(str, named)) <= set(map(str, nodes)):
+        return labelled.from_text_pairs([(str(a), str(b)) for a, b in pairs], map(str, nodes))
+    if named & set(nodes) or not named <= set(range(len(nodes))):
+        raise PipelineError("an edge names a node that is not among the nodes")
+    return replace(labelled.from_pairs(pairs, range(len(nodes))), label=nodes.__getitem__)
 
 
-def _node_id(node: Any, place: int) -> Any:
-    if not isinstance(node, dict):
-        return _id(node)
-    return _id(next((node[key] for key in ("id", "key", "name") if key in node), place))
+def _says_undirected(*holders: Any) -> bool:
+    """What the first of these objects says that declares a direction."""
+    for holder in (each for each in holders if isinstance(each, dict)):
+        for key in ("directed", "undirected", "type"):
+            said = f"{key} {holder.get(key)}".lower()
+            if re.fullmatch("(un)?directed (true|false|0|1)|type (un)?directed", said):
+                return ("undirected" in said) != said.endswith(("false", "0"))
+    return False
 
 
 def _id(value: Any) -> Any:

@@ -1,4 +1,4 @@
-"""Users' graphs: their own labels for nodes, and perhaps loops and repeated arcs."""
+"""Users' graphs, with their own labels, loops and repeated arcs, and how they were read."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -8,12 +8,37 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from pipeline.base.arguments import option
 from pipeline.base.arrays import Flags, Ints
 from pipeline.base.errors import PipelineError
 
 # `007` and `+7` stay text, apart from 7. pandas writes 7 as `7.0`, and numpy as `7.000e+00`.
 _INTEGER = r"^(0|-?[1-9][0-9]{0,999})(\.0)?$"
 _SCIENTIFIC = r"^-?[0-9](\.[0-9]{1,30})?[eE]\+0?[01][0-9]$"
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How a graph was read. Each field is an option of `measure`, and None where it does not apply.
+
+    So `measure(path, **vars(reading))` reads a file the same way, and guesses nothing.
+    """
+
+    format: str | None = None
+    separator: str | None = None
+    skip: int | None = None
+    header: bool | None = None
+    columns: tuple[str, ...] | None = None
+    nodes: int | None = None
+    undirected: bool = False
+
+    def as_options(self) -> str:
+        columns = self.columns and ",".join(self.columns)
+        values = vars(self) | {"columns": columns, "undirected": self.undirected or None}
+        return " ".join(option(name, value) for name, value in values.items() if value is not None)
+
+
+UNTOLD = Reading()
 
 
 @dataclass(frozen=True)
@@ -26,6 +51,7 @@ class Labelled:
     label: Callable[[int], Any]
     undirected: bool = False
     weighted: bool = False  # Whether the arcs came with weights, which are not kept.
+    reading: Reading = UNTOLD
 
     def named(self, names: Mapping[int, Any]) -> "Labelled":
         """The graph with these labels for some nodes, provided that they tell those apart."""
@@ -63,24 +89,27 @@ def from_numbers(nodes: int, src: Ints, dst: Ints, first: int = 1) -> Labelled:
     return Labelled(nodes, src - first, dst - first, lambda node: node + first)
 
 
-def from_two_sides(sizes: tuple[int, int], names: tuple[str, str], a: Ints, b: Ints) -> Labelled:
-    """A bipartite graph, each side of which numbers its own nodes from 0."""
+def from_matrix(
+    shape: tuple[int, int], rows: Ints, columns: Ints, first: int = 0, sides: Sequence[str] = ()
+) -> Labelled:
+    """An arc for each entry. A matrix that is rectangular or has `sides` is a bipartite graph."""
+    if shape[0] == shape[1] and not sides:
+        return Labelled(shape[0], rows, columns, lambda node: node + first)
+    a, b = sides or ("row", "column")
 
     def label(node: int) -> str:
-        return f"{names[0]} {node + 1}" if node < sizes[0] else f"{names[1]} {node - sizes[0] + 1}"
+        return f"{a} {node + 1}" if node < shape[0] else f"{b} {node - shape[0] + 1}"
 
-    return Labelled(sum(sizes), a, b.astype(np.int64) + sizes[0], label, undirected=True)
-
-
-def from_matrix(shape: tuple[int, int], rows: Ints, columns: Ints, first: int = 0) -> Labelled:
-    """An arc for each entry. The rows and columns of a rectangular matrix are different nodes."""
-    if shape[0] != shape[1]:
-        return from_two_sides(shape, ("row", "column"), rows, columns)
-    return Labelled(shape[0], rows, columns, lambda node: node + first)
+    return Labelled(sum(shape), rows, columns.astype(np.int64) + shape[0], label, undirected=True)
 
 
-def from_columns(src: pl.Series, dst: pl.Series, nodes: pl.Series | None = None) -> Labelled:
-    """Nodes are numbered by sorted label. `nodes` may name some that no arc does."""
+def from_columns(
+    src: pl.Series, dst: pl.Series, nodes: pl.Series | None = None, any_spelling: bool = False
+) -> Labelled:
+    """Nodes are numbered by sorted label. `nodes` may name some that no arc does.
+
+    With `any_spelling`, as in delimited text, `7.0` is 7 if all ids are whole numbers.
+    """
     for ids in (src, dst):
         if ids.dtype.is_nested() or ids.dtype == pl.Object:
             raise PipelineError(f"ids must be numbers or text, not {ids.dtype}")
@@ -88,45 +117,29 @@ def from_columns(src: pl.Series, dst: pl.Series, nodes: pl.Series | None = None)
             raise PipelineError(f"row {ids.is_null().arg_true()[0] + 1} has no {ids.name}")
     parts = [src, dst] if nodes is None else [src, dst, nodes]
     if any(ids.dtype != src.dtype for ids in parts) or not src.dtype.is_numeric():
-        parts = [_as_text(ids) for ids in parts]
-        parts = _as_plain_integers(parts) or parts
-    if parts[0].dtype.is_numeric():
-        ids = pl.concat(parts)
-        values, places = ids.unique().sort(), ids.rank("dense").to_numpy().astype(np.int64) - 1
-        tails, heads, _ = np.split(places, [len(src), 2 * len(src)])
-        return Labelled(len(values), tails, heads, values.__getitem__)
-    return _from_text(parts)
+        parts = [as_text(ids) for ids in parts]
+        # The common case: each id is an integer of 64 bits, spelled as Python would.
+        if all(ids.cast(pl.Int64, strict=False).cast(pl.String).equals(ids) for ids in parts):
+            parts = [ids.cast(pl.Int64) for ids in parts]
+    ids = pl.concat(parts)
+    if ids.dtype.is_numeric():
+        labels, places, whole = ids.unique().sort(), ids.rank("dense").to_numpy(), None
+    else:  # Only the distinct ids are parsed and sorted, which is several times as quick.
+        categories = pl.Categories.random()
+        coded = ids.cast(pl.Categorical(categories))
+        distinct = categories.to_series()
+        whole = _as_integers(distinct) if any_spelling else None
+        keys = distinct if whole is None else whole
+        labels, places = keys.unique().sort(), keys.rank("dense").to_numpy()[coded.to_physical()]
+    tails, heads, _ = np.split(places.astype(np.int64) - 1, [len(src), 2 * len(src)])
+    label = labels.__getitem__ if whole is None else lambda node: int(labels[node])
+    return Labelled(len(labels), tails, heads, label)
 
 
-def _from_text(parts: list[pl.Series]) -> Labelled:
-    """Only the distinct ids are parsed and sorted, which is several times as quick."""
-    distinct = pl.concat([ids.unique() for ids in parts]).unique()
-    whole = _as_integers(distinct)
-    keys = distinct if whole is None else whole
-    labels, numbers = keys.unique().sort(), keys.rank("dense").cast(pl.Int64) - 1
-    tails, heads = (
-        ids.replace_strict(distinct, numbers).to_numpy() if len(ids) else np.empty(0, np.int64)
-        for ids in parts[:2]
-    )
-    return Labelled(
-        len(labels), tails, heads, lambda node: labels[node] if whole is None else int(labels[node])
-    )
-
-
-def _as_text(ids: pl.Series) -> pl.Series:
+def as_text(ids: pl.Series) -> pl.Series:
     """Text in which the float 7.0 is the same id as the integer 7."""
-    text = ids.cast(pl.String)
+    text = ids.cast(pl.String, strict=False)
     return text.str.strip_suffix(".0") if ids.dtype.is_float() else text
-
-
-def _as_plain_integers(parts: list[pl.Series]) -> list[pl.Series] | None:
-    """The common case: each id is an integer of 64 bits, spelled as Python would."""
-    numbers = []
-    for ids in parts:
-        numbers.append(ids.cast(pl.Int64, strict=False))
-        if numbers[-1].null_count() or (numbers[-1].cast(pl.String) != ids).any():
-            return None
-    return numbers
 
 
 def _as_integers(ids: pl.Series) -> pl.Series | None:

@@ -1,7 +1,8 @@
 """Graphs that are already in memory: other libraries' objects, frames, arrays and lists."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from numbers import Real
 from typing import Any
 
@@ -11,41 +12,40 @@ import polars as pl
 from pipeline.base.arguments import option
 from pipeline.base.errors import PipelineError, excerpt, in_file
 from pipeline.base.progress import notices
-from pipeline.graph.formats import labelled
-from pipeline.graph.formats.columns import choose_columns, names_rows, names_weights, usual_columns
-from pipeline.graph.formats.labelled import Labelled
+from pipeline.graph.formats import ends, labelled
+from pipeline.graph.formats.labelled import Labelled, Reading
 
 
 def from_object(graph: Any, columns: Sequence[str] | None = None) -> Labelled:
     """From a networkx or igraph graph, a matrix, a frame of edges, or a list of pairs."""
     if hasattr(graph, "get_edgelist"):
-        return from_igraph(graph)
+        names = graph.vs["name"] if "name" in graph.vs.attributes() else range(graph.vcount())
+        src, dst = np.array(graph.get_edgelist(), np.int64).reshape(-1, 2).T
+        weighted = any(map(ends.names_weights, graph.es.attributes()))
+        return Labelled(len(names), src, dst, names.__getitem__, not graph.is_directed(), weighted)
     if hasattr(graph, "adj") and hasattr(graph, "is_directed"):
         return from_networkx(graph)
     if hasattr(graph, "tocoo"):
-        return _from_sparse(graph.tocoo(copy=True))
+        entries = graph.tocsr().tocoo()  # This adds up repeated entries.
+        found = labelled.from_matrix(entries.shape, entries.row, entries.col)
+        return replace(found, weighted=bool((entries.data != 1).any()))
     if isinstance(graph, list | tuple | set | np.ndarray):
         return from_rows(graph.tolist() if isinstance(graph, np.ndarray) else list(graph))
     if hasattr(graph, "iloc") and columns is None and _is_labelled_matrix(graph):
         matrix = from_dense(graph[graph.index].to_numpy(float))
         return replace(matrix, label=graph.index.tolist().__getitem__)
     if isinstance(graph, Mapping) and columns is None and _is_adjacency(graph):
-        return from_neighbours(graph)
+        return labelled.from_pairs(((a, b) for a in graph for b in graph[a]), graph)
     try:
         frame = graph.collect() if isinstance(graph, pl.LazyFrame) else pl.DataFrame(graph)
     except (TypeError, ValueError, pl.exceptions.PolarsError):
-        raise PipelineError(
-            f"cannot measure this {type(graph).__name__}; give a file, a networkx or igraph graph, "
-            "a matrix, a frame of edges or a list of pairs"
-        ) from None
-    return from_frame(frame, columns, "the frame")
-
-
-def from_igraph(graph: Any, attribute: str = "name") -> Labelled:
-    names = graph.vs[attribute] if attribute in graph.vs.attributes() else range(graph.vcount())
-    src, dst = np.array(graph.get_edgelist(), np.int64).reshape(-1, 2).T
-    weighted = any(map(names_weights, graph.es.attributes()))
-    return Labelled(len(names), src, dst, names.__getitem__, not graph.is_directed(), weighted)
+        kinds = "a file, a networkx or igraph graph, a matrix, a frame of edges or a list of pairs"
+        raise PipelineError(f"cannot measure this {type(graph).__name__}; give {kinds}") from None
+    remarks: list[str] = []
+    with in_file("the frame"):
+        found = from_table(frame.columns, frame.get_column, columns, remarks)
+    notices.info(f"the frame: {remarks[0]}")
+    return found
 
 
 def from_networkx(graph: Any) -> Labelled:
@@ -54,30 +54,38 @@ def from_networkx(graph: Any) -> Labelled:
     return replace(found, undirected=not graph.is_directed(), weighted=weighted)
 
 
-def from_frame(frame: pl.DataFrame, columns: Sequence[str] | None, name: str) -> Labelled:
-    places = choose_columns(frame.columns, columns, name)
-    if columns is None and not usual_columns(frame.columns) and frame.width > 2:
-        first = frame.to_series(0)
-        if names_rows(first.name) and not names_weights(frame.columns[2]):
-            places = [1, 2] if first.n_unique() == len(first) else places
-        entries = frame.select(pl.selectors.numeric() | pl.selectors.boolean())
-        square = len(frame) > 2 and entries.width - len(frame) in (0, 1)
-        if square and (entries.to_numpy() == 0).sum() >= len(frame):
-            raise PipelineError(
-                f"{name}: cannot tell whether this is a matrix or a list of arcs; give "
-                f"{option('columns')}, or measure the matrix as CSV or as a numpy array"
+def from_table(
+    names: list[str],
+    column: Callable[[str], pl.Series],
+    wanted: Sequence[str] | None,
+    remarks: list[str],
+) -> Labelled:
+    """From typed columns with a row for each arc, which are fetched only if they are needed."""
+    fetch = cache(column)
+
+    def as_text(place: int, rows: int) -> pl.Series:
+        ids = fetch(names[place]).head(rows)
+        if ids.dtype.is_nested() or ids.dtype in (pl.Object, pl.Binary, pl.Duration):
+            return pl.repeat("", len(ids), eager=True)
+        return labelled.as_text(ids).fill_null("")
+
+    if not wanted and not ends.by_name(names) and len(names) > 2:
+        size = len(fetch(names[0]))
+        cells = (as_text(place, size) for place in range(len(names) * (size <= len(names))))
+        if (
+            max(3, len(names) - 2)
+            <= size
+            <= sum(each.is_in(["0", "false"]).sum() for each in cells)
+        ):
+            advice = f"give {option('columns')}, or measure a matrix as CSV or as a numpy array"
+            raise PipelineError(f"cannot tell whether this is a matrix; {advice}").because(
+                "ambiguous"
             )
-    src, dst = (frame.to_series(place) for place in places)
-    with in_file(name):
-        found = labelled.from_columns(src, dst)
-    notices.info(f"{name}: arcs run from column {excerpt(src.name)} to column {excerpt(dst.name)}")
-    return replace(found, weighted=any(map(names_weights, frame.columns)))
-
-
-def from_neighbours(neighbours: Mapping[Any, Any]) -> Labelled:
-    """From each node's list of neighbours, or its mapping of them to anything."""
-    pairs = ((node, other) for node, others in neighbours.items() for other in others)
-    return labelled.from_pairs(pairs, neighbours)
+    src, dst = (names[place] for place in ends.choose(names, as_text, wanted))
+    remarks.append(f"arcs run from column {excerpt(src)} to column {excerpt(dst)}")
+    graph = labelled.from_columns(fetch(src), fetch(dst))
+    weighted = any(map(ends.names_weights, names))
+    return replace(graph, weighted=weighted, reading=Reading(columns=(src, dst)))
 
 
 def from_rows(rows: Sequence[Any]) -> Labelled:
@@ -101,18 +109,16 @@ def from_rows(rows: Sequence[Any]) -> Labelled:
         raise PipelineError("a node must be a number, text or a tuple") from None
 
 
+def is_arc(entries: Any) -> Any:
+    """Any entry of a dense matrix other than zero, infinity or NaN."""
+    return np.isfinite(entries) & (entries != 0)
+
+
 def from_dense(matrix: Any, first: int = 0) -> Labelled:
-    """An arc for each entry other than zero, infinity or NaN."""
-    present = np.isfinite(matrix) & (matrix != 0)
+    present = is_arc(matrix)
     rows, columns = np.nonzero(present)
     found = labelled.from_matrix(matrix.shape, rows, columns, first)
     return replace(found, weighted=bool((matrix[present] != 1).any()))
-
-
-def _from_sparse(matrix: Any) -> Labelled:
-    matrix.sum_duplicates()
-    found = labelled.from_matrix(matrix.shape, matrix.row, matrix.col)
-    return replace(found, weighted=bool((matrix.data != 1).any()))
 
 
 def _is_labelled_matrix(frame: Any) -> bool:

@@ -1,15 +1,16 @@
-"""Parquet: one file, or a folder of them, with a row for each arc."""
+"""Parquet: one file or a folder of them, perhaps partitioned, with a row for each arc."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from contextlib import suppress
 from pathlib import Path
+from urllib.parse import unquote
 
 import polars as pl
 
-from pipeline.base.errors import PipelineError
-from pipeline.base.text import PathLike
+from pipeline.base.errors import PipelineError, in_file
+from pipeline.base.files import files_under
+from pipeline.base.text import PathLike, display_name
 from pipeline.graph.formats import objects
-from pipeline.graph.formats.columns import choose_columns, names_weights, usual_columns
 from pipeline.graph.formats.labelled import Labelled
 from pipeline.graph.metrics.digraph import require_room
 
@@ -18,29 +19,48 @@ _BYTES_PER_ARC = 200
 
 def files_at(path: PathLike) -> list[Path]:
     """The Parquet files that a path stands for; none if it is something else."""
-    files = sorted(Path(path).glob("*.parquet")) if Path(path).is_dir() else [Path(path)]
-    try:
-        if not files or not files[0].is_file():
-            return []
-        with files[0].open("rb") as file:
-            return files if file.read(4) == b"PAR1" else []
-    except OSError:
-        return []  # Reading it as text will say why.
+    with suppress(OSError):  # Reading it as text will say why.
+        if Path(path).is_dir():
+            return [file for file in files_under(path)[0] if file.suffix in (".parquet", ".parq")]
+        if Path(path).is_file():
+            with Path(path).open("rb") as file:
+                return [Path(path)] if file.read(4) == b"PAR1" else []
+    return []
 
 
-def read(files: list[Path], columns: Sequence[str] | None, name: str) -> Labelled:
+def read(
+    files: list[Path], top: PathLike, wanted: Sequence[str] | None, remarks: list[str]
+) -> Labelled:
+    """Only the columns that are needed are read. A folder named `key=value` gives one more."""
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    try:
-        opened = [pq.ParquetFile(pa.OSFile(str(p)), page_checksum_verification=True) for p in files]
-        rows, names = sum(file.metadata.num_rows for file in opened), opened[0].schema_arrow.names
-        require_room(rows * _BYTES_PER_ARC, f"{name}, with {rows:,} arcs,")
-        if columns is not None or usual_columns(names):  # Only those two need be read.
-            columns = [names[place] for place in choose_columns(names, columns, name)]
-        tables = (file.read(list(dict.fromkeys(columns or names))) for file in opened)
-        frame = pl.DataFrame(pa.concat_tables(tables))
-    except (OSError, UnicodeError, pa.ArrowException) as error:
-        raise PipelineError(f"{name}: cannot read this Parquet: {error}".splitlines()[0]) from None
-    graph = objects.from_frame(frame, columns, name)
-    return replace(graph, weighted=any(map(names_weights, names)))
+    keys = [dict(p.split("=", 1) for p in f.relative_to(top).parts[:-1] if "=" in p) for f in files]
+
+    def part(path: Path, key: dict[str, str], name: str) -> pl.DataFrame:
+        with pa.OSFile(str(path)) as source:
+            file = pq.ParquetFile(source, page_checksum_verification=True)
+            if name in stored:
+                return pl.DataFrame(file.read([name]))
+            value = None if key[name] == "__HIVE_DEFAULT_PARTITION__" else unquote(key[name])
+            return pl.select(pl.repeat(value, file.metadata.num_rows, dtype=pl.String).alias(name))
+
+    def column(name: str) -> pl.Series:
+        parts = (part(path, key, name) for path, key in zip(files, keys, strict=True))
+        return pl.concat(parts, how="vertical_relaxed").to_series()
+
+    with in_file(display_name(top)):
+        try:
+            footers = [pq.read_metadata(pa.OSFile(str(path))) for path in files]
+            schemas = [footer.schema.to_arrow_schema().names for footer in footers]
+            stored, rows = schemas[0], sum(footer.num_rows for footer in footers)
+            if len({(frozenset(s), *k) for s, k in zip(schemas, keys, strict=True)}) > 1:
+                raise PipelineError("its files have different columns; name one table's folder")
+            if Path(top, "_delta_log").exists() or Path(top, "metadata").exists():
+                raise PipelineError("a Delta or Iceberg table keeps deleted rows; export it first")
+            require_room(rows * _BYTES_PER_ARC, f"with {rows:,} arcs, this")
+            names = list(dict.fromkeys([*stored, *keys[0]]))
+            return objects.from_table(names, column, wanted, remarks)
+        except (OSError, UnicodeError, pa.ArrowException, pl.exceptions.PolarsError) as error:
+            message = f"cannot read this Parquet: {error}".splitlines()[0]
+            raise PipelineError(message).because("unreadable") from None

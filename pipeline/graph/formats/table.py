@@ -8,19 +8,20 @@ import polars as pl
 
 from pipeline.base.errors import fault
 from pipeline.base.progress import stop_if_cancelled
-from pipeline.graph.formats.columns import usual_columns
+from pipeline.graph.formats.ends import by_name
 from pipeline.graph.metrics.digraph import require_room
 
 NUMBER = r"^[-+]?([0-9]+([.,][0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?$"
 SPREADSHEET_ERROR = r"^#(N/A|DIV/0!|NAME\?|NULL!|NUM!|REF!|VALUE!)"
 ARROWS = ("<->", "-->", "->", "→", "=>", " -- ", " - ")
+_SEPARATORS = {"blanks": " ", "tab": "\t", "comma": ",", "semicolon": ";", "bar": "|"}
 
-_SAMPLE = 200
-_SAMPLED_WIDTH = 500
+_SAMPLE, _SAMPLED_WIDTH = 200, 500
 _LINES_PER_CALL = 1 << 17
 _BYTES_PER_FIELD = 40
 _QUOTED = r'"(?:[^"]|"")*"'
 _TUPLE = r"\w*\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)"
+_WHOLE = {False: _QUOTED, True: f"{_QUOTED}|{_TUPLE}"}  # One field, even with a separator in it.
 _ATTRIBUTES = r"""[\s,;|]"?\{(?:['"].*|[0-9]+: .*)?\}"?\s*$"""  # As networkx writes them.
 _BRACKETED = r"^\s*[(\[]([^()\[\]]*)[)\]][,;]?\s*$"
 # Any comma in such a line is a decimal one, or part of a remark or of R's `[1,]`.
@@ -36,8 +37,8 @@ class TextTable:
     has_quotes: bool = False
 
     @classmethod
-    def split(cls, lines: pl.DataFrame, name: str) -> "TextTable":
-        """Leave out comments and blank lines, find the separator, and cut the rest at it."""
+    def split(cls, lines: pl.DataFrame, name: str, told: str | None) -> "TextTable":
+        """Leave out comments and blank lines, and cut the rest at the separator, told or found."""
         lines = _data_lines(lines)
         if lines.is_empty():
             return cls(lines.with_columns(fields=pl.lit([], pl.List(pl.String))), " ")
@@ -55,7 +56,9 @@ class TextTable:
         sample = lines.head(_SAMPLE).select(content).to_series()
         has_tuples = bool(sample.str.contains(rf"(^|[\s,;|]){_TUPLE}([\s,;|]|$)").any())
         has_tuples &= bool(sample.str.contains(rf"^{_TUPLE}|\([^()]*,").any())
-        if has_attributes:
+        if told and told != "arrow":
+            separator = _SEPARATORS.get(told, told.replace("\\t", "\t"))
+        elif has_attributes:
             separator = top.str.extract(f"({_ATTRIBUTES})").drop_nulls()[0][0]
         else:
             separator = _separator(sample, has_tuples)
@@ -72,6 +75,17 @@ class TextTable:
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    @property
+    def separator_name(self) -> str:
+        names = {mark: name for name, mark in _SEPARATORS.items()} | dict.fromkeys(ARROWS, "arrow")
+        return names.get(self.separator, self.separator)
+
+    def where(self, kept: pl.Series) -> "TextTable":
+        return replace(self, rows=self.rows.filter(kept))
+
+    def top_rows(self) -> list[list[str]]:
+        return [self.row(row) for row in range(min(10, len(self)))]
 
     def skip(self, rows: int) -> "TextTable":
         return replace(self, rows=self.rows.slice(rows))
@@ -99,12 +113,10 @@ class TextTable:
         if not self.has_quotes:
             return fields
         text = pl.first()
-        inner = text.str.strip_prefix('"').str.strip_suffix('"').str.replace_all('""', '"')
+        inner = text.str.slice(1).str.head(-1).str.replace_all('""', '"').str.strip_chars()
         closed = text.str.ends_with('"') & (text.str.len_bytes() > 1)
         plain = pl.when(~text.str.starts_with('"')).then(text)
-        return (
-            fields.to_frame().select(plain.when(closed).then(inner.str.strip_chars())).to_series()
-        )
+        return fields.to_frame().select(plain.when(closed).then(inner)).to_series()
 
 
 def compact(split: pl.Series) -> pl.Series:
@@ -133,16 +145,16 @@ def _data_lines(lines: pl.DataFrame) -> pl.DataFrame:
 
 
 def _fields(text: pl.Expr, separator: str, has_quotes: bool, has_tuples: bool) -> pl.Expr:
-    plain = not (has_quotes or has_tuples) or separator in ARROWS
+    plain = not (has_quotes or has_tuples) or len(separator) > 1 or separator in ARROWS
     if separator == " ":
         if plain:
             text = text.str.replace(r"\s[#%]\s.*", "").str.strip_chars()
             return text.str.replace_all(r"\s{2,}|[^\S ]", " ").str.split(" ")
-        fields = (text + " ").str.extract_all(rf"(?:{_whole_fields(has_tuples)}|\S+)\s")
+        fields = (text + " ").str.extract_all(rf"(?:{_WHOLE[has_tuples]}|\S+)\s")
         return fields.list.eval(pl.element().str.strip_chars_end())
     if plain:
         return text.str.replace(r"\s#\s.*", "").str.split(separator)
-    mark = {"\t": r"\t", "|": r"\|"}.get(separator, separator)
+    mark = pl.escape_regex(separator)
     piece = f"(?:{_TUPLE}|[^{mark}])" if has_tuples else f"[^{mark}]"
     fields = (text + separator).str.extract_all(f"(?: *{_QUOTED} *|{piece}*){mark}")
     return fields.list.eval(pl.element().str.strip_suffix(separator))
@@ -150,8 +162,10 @@ def _fields(text: pl.Expr, separator: str, has_quotes: bool, has_tuples: bool) -
 
 def _separator(sample: pl.Series, has_tuples: bool) -> str:
     """What stands between the fields of most lines; blanks if nothing else does."""
-    whole = _whole_fields(has_tuples)
-    lines = [re.sub(whole, _as_one_word, line[:_SAMPLED_WIDTH]) for line in sample]
+    lines = [
+        re.sub(_WHOLE[has_tuples], lambda field: re.sub(r"[\s,;|>-]", "_", field[0]), line)
+        for line in sample.str.head(_SAMPLED_WIDTH)
+    ]
     if all(re.match(_CUT_BY_BLANKS, line) and "\t" not in line for line in lines):
         return " "
     if all(re.match(r"[0-9]+\t", line) for line in lines):
@@ -167,28 +181,19 @@ def _separator(sample: pl.Series, has_tuples: bool) -> str:
         filled = [sum(map(bool, row)) > 1 or (len(row) == 1 and row[0] in labels) for row in rows]
         if 2 * sum(filled) < len(rows):
             continue
-        if separator == "\t" and all(filled[filled.index(True) :]):
-            return separator
         if separator != "\t":
             found[separator] = rows
+        elif all(filled[filled.index(True) :]):
+            return separator
 
     def misfit(separator: str) -> tuple[bool, int, bool, int]:
         """The right separator finds the header, cuts all rows alike, and makes labels recur."""
         rows = found[separator]
         labels = {field for row in rows for field in row[:2]}
         numeric = all(map(is_number, rows[-1][:2]))
-        return not usual_columns(rows[0]), len(set(map(len, rows))), not numeric, len(labels)
+        return not by_name(rows[0]), len(set(map(len, rows))), not numeric, len(labels)
 
     return min(found, key=misfit, default=" ")
-
-
-def _whole_fields(has_tuples: bool) -> str:
-    """The pattern of what stays one field even if it holds a separator."""
-    return f"{_QUOTED}|{_TUPLE}" if has_tuples else _QUOTED
-
-
-def _as_one_word(found: re.Match[str]) -> str:
-    return re.sub(r"[\s,;|>-]", "_", found[0])
 
 
 def _join_quoted_lines(lines: pl.DataFrame, separator: str, name: str) -> pl.DataFrame:
@@ -196,7 +201,7 @@ def _join_quoted_lines(lines: pl.DataFrame, separator: str, name: str) -> pl.Dat
     odd = (_text.str.count_matches('"', literal=True) % 2).cast(pl.Int64)
     inside = (odd.cum_sum() - odd) % 2 == 1
     openers = lines.filter((odd == 1) & ~inside)
-    opens_field = f'(^|[{separator[-1]}]) *"([^"]|"")*$'
+    opens_field = f'(^|{pl.escape_regex(separator)}) *"([^"]|"")*$'
     if openers.is_empty() or not openers["text"].str.contains(opens_field).all():
         return lines
     if lines.select(odd.sum()).item() % 2:

@@ -1,11 +1,11 @@
-"""What GraphML and GEXF share: `node` and `edge` elements, at any depth inside one `graph`.
+"""GraphML and GEXF: `node` and `edge` elements, at any depth inside one `graph`.
 
 networkx's and igraph's readers drop the nodes of nested graphs without a word, and refuse or
 misread a file that mixes directed and undirected edges. So the elements are taken from expat.
 """
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from xml.parsers import expat
 
@@ -14,23 +14,18 @@ import numpy as np
 from pipeline.base.errors import excerpt
 from pipeline.base.progress import stop_if_cancelled
 from pipeline.graph.formats import labelled
-from pipeline.graph.formats.columns import names_weights
+from pipeline.graph.formats.ends import names_weights
 from pipeline.graph.formats.file import GraphFile
 from pipeline.graph.formats.labelled import Labelled
 
 Attributes = Mapping[str, str]
-IsUndirected = Callable[[Attributes, Attributes], bool]  # Of an edge, and the graph around it.
 
 _CHARACTERS_PER_CALL = 1 << 20
 _PAYLOADS = ("data", "default", "desc", "attvalues", "meta")  # Whatever is in these is not ours.
 
 
-def has_root(file: GraphFile, name: str) -> bool:
-    return file.head.startswith("<") and bool(re.search(rf"<(\w+:)?{name}[\s>]", file.head))
-
-
-def parse(file: GraphFile, is_undirected: IsUndirected) -> Labelled:
-    reader = _Reader(file, is_undirected)
+def parse(file: GraphFile) -> Labelled:
+    reader = _Reader(file)
     text = file.text.lstrip()
     try:
         for start in range(0, len(text), _CHARACTERS_PER_CALL):
@@ -39,6 +34,8 @@ def parse(file: GraphFile, is_undirected: IsUndirected) -> Labelled:
         reader.parser.Parse("", True)
     except expat.ExpatError as error:
         raise file.fault(f"broken XML: {expat.ErrorString(error.code)}", error.lineno) from None
+    except KeyError as error:
+        raise reader.fault(f"this element has no {error}") from None
     if not reader.found:
         raise file.fault("the XML holds no <graph>")
     graph = labelled.from_text_pairs(reader.pairs, reader.nodes)
@@ -52,9 +49,17 @@ def parse(file: GraphFile, is_undirected: IsUndirected) -> Labelled:
     return replace(graph, weighted=reader.weighted).both_ways(np.array(reader.two_way, bool))
 
 
+def _is_undirected(edge: Attributes, graph: Attributes) -> bool:
+    """As the edge says, or else its graph. networkx writes any attribute `type` on a GEXF edge."""
+    default = graph.get("edgedefault", graph.get("defaultedgetype", ""))
+    said = (each.lower() for each in (edge.get("type", ""), default))
+    kind = next((each for each in said if each in ("directed", "undirected", "mutual")), "")
+    return edge.get("directed", str(kind == "directed")).lower() in ("false", "0")
+
+
 class _Reader:
-    def __init__(self, file: GraphFile, is_undirected: IsUndirected) -> None:
-        self.file, self.is_undirected = file, is_undirected
+    def __init__(self, file: GraphFile) -> None:
+        self.file = file
         self.nodes: list[str] = []
         self.names: dict[str, str] = {}  # Labels that say more than the ids do.
         self.pairs: list[tuple[str, str]] = []
@@ -75,17 +80,16 @@ class _Reader:
             if tag == "data" and self.nodes and attributes.get("key", "") == self._name_key:
                 self.parser.CharacterDataHandler = self._add_to_name
         elif tag == "node":
-            self.nodes.append(self._required(tag, attributes, "id"))
+            self.nodes.append(attributes["id"])
             if attributes.get("label", self.nodes[-1]) != self.nodes[-1]:
                 self.names[self.nodes[-1]] = attributes["label"]
         elif tag == "edge" and self._graphs:
-            src, dst = (self._required(tag, attributes, end) for end in ("source", "target"))
-            self.pairs.append((src, dst))
-            self.two_way.append(self.is_undirected(attributes, self._graphs[-1]))
+            self.pairs.append((attributes["source"], attributes["target"]))
+            self.two_way.append(_is_undirected(attributes, self._graphs[-1]))
             self.weighted |= "weight" in attributes
         elif tag == "graph":
             if self.found and not self._graphs:
-                raise self._fault("a second graph starts here; give each its own file")
+                raise self.fault("a second graph starts here; give each its own file")
             self._graphs.append({**(self._graphs[-1] if self._graphs else {}), **attributes})
             self.found = True
             self.dynamic |= attributes.get("mode") == "dynamic"
@@ -95,7 +99,7 @@ class _Reader:
             if (owner, name) == ("node", "name"):  # igraph's ids are n0, n1 …
                 self._name_key = attributes.get("id")
         elif tag in ("hyperedge", "locator", "edge"):
-            raise self._fault(f"cannot measure a graph with this <{tag}>")
+            raise self.fault(f"cannot measure a graph with this <{tag}>")
 
     def _end(self, tag: str) -> None:
         if self._payload_depth:
@@ -108,16 +112,8 @@ class _Reader:
         if re.fullmatch("n[0-9]+", node := self.nodes[-1]):
             self.names[node] = self.names.get(node, "") + text
 
-    def _required(self, tag: str, attributes: Attributes, name: str) -> str:
-        if name not in attributes:
-            raise self._fault(f"this <{tag}> has no {name}")
-        return attributes[name]
-
     def _refuse_entity(self, name: str, *_: object) -> None:
-        raise self._fault(
-            f"the XML declares the entity {excerpt(name)}; entities can expand past any size "
-            "limit, so save the file without them"
-        )
+        raise self.fault(f"the entity {excerpt(name)} could expand past any limit; remove it")
 
-    def _fault(self, message: str) -> Exception:
+    def fault(self, message: str) -> Exception:
         return self.file.fault(message, self.parser.CurrentLineNumber)

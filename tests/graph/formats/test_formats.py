@@ -7,11 +7,14 @@ import lzma
 import random
 import zipfile
 
+import polars as pl
+import pyarrow.parquet as pq
 import pytest
 from conftest import ROOT, assert_refused, saved
 
 import pipeline
 from pipeline.graph.formats import FORMATS, file, read_graph
+from pipeline.graph.formats.labelled import Reading
 
 SAMPLES = ROOT / "tests" / "fixtures" / "graphs"
 
@@ -31,6 +34,18 @@ SAMPLES = ROOT / "tests" / "fixtures" / "graphs"
         ("dimacs-a.gr", "", {"nodes": 4, "diameter": 3}),
         ("spaced-label-a.txt", "--undirected", {"nodes": 6, "diameter": 5}),
         ("graph-format-a.net", "", {"nodes": 3, "diameter": 2}),
+        ("gml-real-a.gml", "", {"nodes": 2, "diameter": 1}),
+        ("gml-text-ids-a.gml", "--undirected", {"nodes": 4, "diameter": 3}),
+        ("id-column-a.tsv", "--undirected --columns 2,3", {"nodes": 8, "diameter": 6}),
+        ("json-attributes-a.json", "", {"nodes": 4, "diameter": 3}),
+        ("json-cytoscape-a.json", "", {"nodes": 3, "diameter": 2}),
+        ("json-undirected-a.json", "", {"nodes": 3, "diameter": 2}),
+        ("metis-even-a.graph", "--format metis", {"nodes": 4, "diameter": 2}),
+        ("pajek-title-a.net", "--undirected", {"nodes": 4, "diameter": 3}),
+        ("sif-a.sif", "--undirected", {"nodes": 8, "diameter": 6}),
+        ("text-ids-a.graphml", "", {"nodes": 3, "diameter": 2}),
+        ("uv-columns-a.parquet", "--undirected", {"nodes": 8, "diameter": 6}),
+        ("weight-first-a.parquet", "--undirected", {"nodes": 5, "diameter": 4}),
     ],
 )
 def test_sample_files(cli, name, flags, expected):
@@ -40,9 +55,63 @@ def test_sample_files(cli, name, flags, expected):
         assert "read as" in result.err
 
 
+def test_samples_that_need_an_option_name_it(cli):
+    assert_refused(cli("measure", SAMPLES / "id-column-a.tsv"), "--columns 2,3")
+    metis = SAMPLES / "metis-even-a.graph"
+    assert pipeline.measure(metis).diameter == 2
+    assert_refused(cli("measure", saved("no-ending", metis.read_bytes())), "--format metis")
+
+
+def test_a_partitioned_folder_is_joined(cli):
+    result = cli("measure --undirected --json", SAMPLES / "hive-folder-a.parquet")
+    assert (result.json["nodes"], result.json["diameter"]) == (8, 6)
+    assert "2 files are joined" in result.err
+
+
+def test_a_partition_key_may_be_an_end():
+    frame = pl.DataFrame({"src": [1, 2, 3], "dst": [2, 3, 4]})
+    pq.write_to_dataset(frame.to_arrow(), "parts", partition_cols=["src"])
+    assert spelled("parts") == "1>2,2>3,3>4"
+    frame.rename({"dst": "other"}).write_parquet("parts/stray.parquet")
+    with pytest.raises(pipeline.PipelineError, match="different columns"):
+        pipeline.measure("parts")
+
+
+def test_the_reading_is_shown_as_the_options_that_repeat_it(cli):
+    result = cli("measure --json", saved("graph", "Roads\n\nkm;to;from\n5;b;a\n7;c;b\n"))
+    options = "--format edge-list --separator semicolon --skip 2 --header --columns 3,2"
+    assert f"({options})" in result.err
+    assert cli(f"measure --json graph {options}").json == result.json
+    assert result.json["reading"] == {
+        "format": "edge-list",
+        "separator": "semicolon",
+        "skip": 2,
+        "header": True,
+        "columns": ["3", "2"],
+        "nodes": None,
+        "undirected": False,
+    }
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "expected"),
+    [
+        ("1::2::5\n2::3::4\n", {"separator": "::"}, "1>2,2>3"),
+        ("a,b c\nc d,e\n", {"separator": "blanks"}, "a,b>c,c>d,e"),
+        ("7 8\n1 2\n", {"skip": 1}, "1>2"),
+        ("junk {\ngraph { a -- b }", {"skip": 1}, "a-b"),
+        ("0 1\n", {"nodes": 3}, "0>1,2"),
+        ('[{"v": "a", "w": "b"}]', {"columns": ("w", "v")}, "b>a"),
+        ("a likes b c\nd\n", {"format": "sif"}, "a>b,a>c,d"),
+    ],
+)
+def test_each_field_of_a_reading_can_be_told(content, options, expected):
+    assert spelled(saved("graph", content), **options) == expected
+
+
 def spelled(path, **options):
     """The graph as `a>b` for an arc, `a-b` for an edge and `c` for a node alone."""
-    found = read_graph(path, **options)
+    found = read_graph(path, Reading(**options))
     arcs = set(zip(found.src.tolist(), found.dst.tolist(), strict=True))
     if found.undirected:
         arcs |= {(b, a) for a, b in arcs}
@@ -144,6 +213,13 @@ FILES = [
         "</graph></gexf>",
         "a-b,b>2",
     ),
+    ("graph { 1 -- 1.0; 1.0 -- 01 }", "01-1.0,1-1.0"),
+    ('{"graph": {"directed": false, "nodes": {"a": {}}, "edges": []}}', "a"),
+    ('{"edges": [{"from": 1, "to": 2, "undirected": true}, {"from": 2, "to": 3}]}', "1-2,2>3"),
+    ("u,v,start,end\n1,2,1990,1991\n2,3,1991,1992\n", "1>2,2>3"),
+    ("weight,a,b\n1,1,2\n2,2,3\n", "1>2,2>3"),
+    ("id,boss,name\n2,1,Ann\n3,2,Bob\n", "2>1,3>2"),
+    ("A 1\tpp\tB\tC\nB\tpd\tD\n", "A 1>B,A 1>C,B>D"),
     ("Bg\n", "0-1,1-2"),
     (":Bd\n", "0-1,1-2"),
     ('{"nodes": [{"name": "a"}, {"name": "b"}], "links": [{"source": 0, "target": 1}]}', "a>b"),
@@ -154,6 +230,9 @@ FILES = [
 @pytest.mark.parametrize(("content", "expected"), FILES)
 def test_each_kind_of_file(content, expected):
     assert spelled(saved("graph", content)) == expected
+    reading = read_graph("graph").reading
+    assert spelled("graph", **vars(reading)) == expected
+    assert read_graph("graph", reading).reading == reading
 
 
 @pytest.mark.parametrize(
@@ -192,6 +271,12 @@ def test_doubt_is_the_users_to_settle(cli, content, advice, options, expected):
         ("0,1,0,0\n1,0,l,0\n0,1,0,1\n0,0,1,0\n", "matrix"),
         ("a b\n1 2 5\n2 3 7\n3 1 4\n", "one name short"),
         ("1600000000 1 2\n1600000020 2 3\n", "--columns 2,3"),
+        ("2020-01-01,1,5\n2020-01-02,2,6\n", "--columns 2,3"),
+        ("0.5 1 2\n0.25 2 3\n", "--columns 2,3"),
+        ("a,b,start,end\nx,y,1990,1991\ny,z,1991,1992\nz,w,1,2\n", "--columns a,b"),
+        ("ann\tbuys\ttea\nbob\tbuys\tjam\n", "--columns"),
+        ("graph [ node [ id 1 ] edge [ source 1 target 2 ] ]", "not listed"),
+        ("graph [ node [ id 1 ]", "cut short"),
         ("1,2\n2,NA\n", "line 2"),
         ("1,2\n2,3\nTotal,2\n", "line 3"),
         (MARKET + "coordinate pattern general\n3 3 2\n1 2\n", "promises 2 entries"),
@@ -304,9 +389,8 @@ def mutate_each_kind(seed):
             content = content[:at] + draw.choice(JUNK) + content[at + draw.choice([0, 1, 2, 9]) :]
         format = draw.choice(list(FORMATS)) if draw.random() < 0.3 else None
         try:
-            found = read_graph(
-                saved("graph", content), format, header=draw.choice([None, None, True])
-            )
+            told = Reading(format, header=draw.choice([None, None, True]))
+            found = read_graph(saved("graph", content), told)
         except pipeline.PipelineError as error:
             assert "graph" in str(error), content
         else:

@@ -41,7 +41,21 @@ def random_graph(draw):
     nx.add_path(graph, [0, 1, 2])
     if weight := draw.choice([None, lambda: draw.randint(1, 9), draw.random]):
         nx.set_edge_attributes(graph, {edge: weight() for edge in graph.edges}, "weight")
-    return nx.relabel_nodes(graph, draw.choice(list(LABELS.values())))
+    label, shuffled = draw.choice(list(LABELS.values())), type(graph)()
+    shuffled.add_nodes_from(draw.sample(list(graph), size) if draw.random() < 0.3 else graph)
+    shuffled.add_edges_from(graph.edges(data=True))
+    return nx.relabel_nodes(shuffled, label)
+
+
+def add_awkward_attributes(graph, draw):
+    """With names that readers look for, and values that look like ids or like syntax."""
+    names = ["start", "end", "from", "to", "src", "dst", "u", "v", "type", "directed", "edges"]
+    values = [0, 1, 2, 1e-5, float("inf"), False, "x ] y", "a -- b", "<node/>", "# no", "1.0"]
+    for name in draw.sample(names, 4):
+        kind = type(draw.choice(values))
+        alike = [value for value in values if type(value) is kind]
+        nx.set_edge_attributes(graph, {edge: draw.choice(alike) for edge in graph.edges}, name)
+        nx.set_node_attributes(graph, {node: draw.choice(alike) for node in graph}, name)
 
 
 def named(graph):
@@ -72,6 +86,17 @@ def edge_frame(method, names=None, **options):
     return write
 
 
+def with_first_column(name, values, write):
+    """A table of edges, with names that settle nothing, behind one more column."""
+
+    def writer(graph, path):
+        frame = pd.DataFrame(list(named(graph).edges), columns=["one", "other"])
+        frame.insert(0, name, [values(row) for row in range(len(frame))])
+        write(frame, path)
+
+    return writer
+
+
 def matrix_frame(method, **options):
     return lambda graph, path: getattr(nx.to_pandas_adjacency(named(graph)), method)(
         path, **options
@@ -95,6 +120,7 @@ COMPLETE = {
     "nx node-link": as_json(lambda graph: nx.node_link_data(graph, edges="links")),
     "nx adjacency json": as_json(nx.adjacency_data),
     "nx cytoscape": as_json(lambda graph: nx.cytoscape_data(named(graph))),
+    "nx cytoscape, own nodes": as_json(nx.cytoscape_data),
     "igraph graphml": through_igraph("write_graphml"),
     "igraph graphmlz": through_igraph("write_graphmlz"),
     "igraph gml": through_igraph("write_gml"),
@@ -139,6 +165,24 @@ ARCS_ONLY = {
     "pandas records": edge_frame("to_json", orient="records", lines=True),
     "pandas parquet": edge_frame("to_parquet"),
 }
+FIRST_COLUMNS = {
+    "row": lambda row: row + 1,
+    "serial": lambda row: 100 + row * row,
+    "seen": lambda row: 1_600_000_000 + row // 2,
+    "day": lambda row: f"2020-01-{1 + row % 9:02}",
+    "score": lambda row: (1 + row % 7) / 8,
+}
+TABLES = {
+    "csv": lambda frame, path: frame.to_csv(path, index=False),
+    "bare": lambda frame, path: frame.to_csv(path, index=False, header=False, sep="\t"),
+    "parquet": lambda frame, path: frame.to_parquet(path),
+}
+BEHIND_A_COLUMN = {
+    f"{name} first, {table}": with_first_column(name, values, write)
+    for name, values in FIRST_COLUMNS.items()
+    for table, write in TABLES.items()
+}
+ARCS_ONLY |= BEHIND_A_COLUMN
 NOT_READ = {
     "nx network text": lambda graph, path: saved(path, "\n".join(nx.generate_network_text(graph))),
     "nx latex": lambda graph, path: saved(path, nx.to_latex(named(graph))),
@@ -155,6 +199,9 @@ WRITERS = COMPLETE | UNDIRECTED_ONLY | WITH_EVERY_NODE | ARCS_ONLY | NOT_READ
 
 def as_read(path, undirected):
     found = read_graph(path)
+    again = read_graph(path, found.reading)
+    assert again.reading == found.reading
+    assert np.array_equal([again.src, again.dst], [found.src, found.dst])
     graph = nx.DiGraph(zip(found.src.tolist(), found.dst.tolist(), strict=True))
     graph.add_nodes_from(range(found.nodes))
     return graph.to_undirected().to_directed() if undirected or found.undirected else graph
@@ -166,6 +213,8 @@ def check_writer(name, seeds):
         graph = random_graph(random.Random(f"{name} {seed}"))
         if name in UNDIRECTED_ONLY:
             graph = nx.convert_node_labels_to_integers(graph.to_undirected())
+        if name in COMPLETE and seed % 2:
+            add_awkward_attributes(graph, random.Random(seed))
         WRITERS[name](graph, "graph")
         if name in ARCS_ONLY:
             graph.remove_nodes_from(list(nx.isolates(graph)))
@@ -177,7 +226,7 @@ def check_writer(name, seeds):
             refused += 1
         else:
             assert nx.is_isomorphic(found, graph.to_directed()), Path("graph").read_bytes()
-    if name not in NOT_READ and name != "pandas csv, no header":
+    if name not in (*NOT_READ, *BEHIND_A_COLUMN, "pandas csv, no header"):
         assert refused <= len(seeds) / 2
 
 
