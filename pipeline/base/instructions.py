@@ -1,7 +1,8 @@
 """Machine instructions that kernels need and numba does not offer.
 
 `Lanes` are eight words side by side. They take `& | ^ ~ + * << >>`, and the compiler turns each
-into whatever vector instructions the processor has.
+into whatever vector instructions the processor has. A few instructions see them as sixteen *halves*
+of 32 bits.
 """
 
 import operator
@@ -28,6 +29,7 @@ Lanes = Any
 
 _WORD = ir.IntType(64)
 _VECTOR = ir.VectorType(_WORD, LANES)
+_HALVES = ir.VectorType(ir.IntType(32), 2 * LANES)
 
 
 class LanesType(types.Type):  # type: ignore[misc]
@@ -83,7 +85,7 @@ def _llvm(name: str, result: Any) -> Callable[..., Any]:
 
 
 def _shuffle(indices: Any) -> Callable[..., Any]:
-    mask = ir.Constant(ir.VectorType(ir.IntType(32), LANES), list(indices))
+    mask = ir.Constant(ir.VectorType(ir.IntType(32), len(indices)), list(indices))
     return lambda builder, first, second: builder.shuffle_vector(first, second, mask)
 
 
@@ -93,8 +95,45 @@ def _splat(builder: Any, word: Any) -> Any:
 
 
 def _nonzero(builder: Any, lanes: Any) -> Any:
-    flags = builder.icmp_unsigned("!=", lanes, ir.Constant(_VECTOR, None))
-    return builder.zext(builder.bitcast(flags, ir.IntType(LANES)), _WORD)
+    flags = builder.icmp_unsigned("!=", lanes, ir.Constant(lanes.type, None))
+    return builder.zext(builder.bitcast(flags, ir.IntType(lanes.type.count)), _WORD)
+
+
+def _funnel(bits: int) -> Callable[..., Any]:
+    """Shift each half of `high` left, and fill it from the top of the same half of `low`."""
+
+    def emit(builder: Any, high: Any, low: Any) -> Any:
+        kind = ir.FunctionType(_HALVES, [_HALVES] * 3)
+        callee = cgutils.get_or_insert_function(builder.module, kind, f"llvm.fshl.v{2 * LANES}i32")
+        return builder.call(callee, [high, low, ir.Constant(_HALVES, [bits] * 2 * LANES)])
+
+    return emit
+
+
+def _on_halves(signature: Any, emit: Callable[..., Any]) -> Any:
+    def converting(builder: Any, *arguments: Any) -> Any:
+        result = emit(builder, *(builder.bitcast(each, _HALVES) for each in arguments))
+        return builder.bitcast(result, _VECTOR) if result.type == _HALVES else result
+
+    return _instruction(signature, converting)
+
+
+def _majority(_: Any, a: Any, b: Any, c: Any) -> Any:
+    """AVX-512 has one instruction for this, which the compiler does not find by itself."""
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        a, b, c = arguments
+        if "+avx512f" not in context.codegen().magic_tuple()[-1]:
+            return builder.or_(builder.and_(a, b), builder.and_(c, builder.xor(a, b)))
+        table = ir.IntType(32)(0b1110_1000)
+        kind = ir.FunctionType(_VECTOR, [_VECTOR] * 3 + [table.type])
+        callee = cgutils.get_or_insert_function(
+            builder.module, kind, "llvm.x86.avx512.pternlog.q.512"
+        )
+        callee.attributes.add("readnone")
+        return builder.call(callee, [a, b, c, table])
+
+    return _lanes(a, b, c), generate
 
 
 def _as_lanes(builder: Any, address: Any) -> Any:
@@ -144,16 +183,22 @@ store: Callable[[Words, int, Lanes], None] = _instruction(
 # `call(words, index, address)` runs the machine code there, on the words from that index.
 call: Callable[[Words, int, Any], None] = _instruction(types.none(_words, _int, _word), _call)
 splat: Callable[[Any], Lanes] = _instruction(_lanes(_word), _splat)
+majority: Callable[[Lanes, Lanes, Lanes], Lanes] = intrinsic(_majority)
 popcounts: Callable[[Lanes], Lanes] = _instruction(_lanes(_lanes), _llvm("ctpop", _VECTOR))
 sum_of: Callable[[Lanes], int] = _instruction(_int(_lanes), _llvm("vector.reduce.add", _WORD))
 union_of: Callable[[Lanes], Any] = _instruction(_word(_lanes), _llvm("vector.reduce.or", _WORD))
 nonzero: Callable[[Lanes], Any] = _instruction(_word(_lanes), _nonzero)  # A bit for each word.
 
-# Of sixteen consecutive words, given in two halves: the one before each word of the second half,
-# and the one after each word of the first.
-preceding: Callable[[Lanes, Lanes], Lanes] = _instruction(
-    _lanes(_lanes, _lanes), _shuffle(range(LANES - 1, 2 * LANES - 1))
-)
-following: Callable[[Lanes, Lanes], Lanes] = _instruction(
-    _lanes(_lanes, _lanes), _shuffle(range(1, LANES + 1))
-)
+# Of sixteen consecutive words, given as two lanes: the one before each word of the second, and the
+# one after each word of the first.
+Binary = Callable[[Lanes, Lanes], Lanes]
+_binary = _lanes(_lanes, _lanes)
+preceding: Binary = _instruction(_binary, _shuffle(range(LANES - 1, 2 * LANES - 1)))
+following: Binary = _instruction(_binary, _shuffle(range(1, LANES + 1)))
+
+preceding_halves: Binary = _on_halves(_binary, _shuffle(range(2 * LANES - 1, 4 * LANES - 1)))
+following_halves: Binary = _on_halves(_binary, _shuffle(range(1, 2 * LANES + 1)))
+nonzero_halves: Callable[[Lanes], Any] = _on_halves(_word(_lanes), _nonzero)
+# `f(high, low)`, for each pair of halves: high << 1 | low >> 31, and high << 31 | low >> 1.
+upper_shifted: Binary = _on_halves(_binary, _funnel(1))
+lower_shifted: Binary = _on_halves(_binary, _funnel(31))

@@ -44,7 +44,7 @@ def superpose(orbits: Ints, starts: Ints, cells: Ints, groups: Ints, time: int, 
 
 
 @helper
-def _narrow(first: int, last: int, low: int, high: int, speed: int) -> tuple[int, int]:
+def narrow(first: int, last: int, low: int, high: int, speed: int) -> tuple[int, int]:
     """Of the laps from `first` to `last`, those with low <= lap × speed <= high."""
     if speed == 0:
         return (first, last) if low <= 0 <= high else (1, 0)
@@ -80,8 +80,8 @@ def _encounter(
     b_top, b_bottom, b_dy = _swept(orbit_b, b, Y, lap)
     dx, dy = b_dx - a_dx, b_dy - a_dy
     early, late = since // lap, FOREVER
-    early, late = _narrow(early, late, a_left - b_right - REACH, a_right - b_left + REACH, dx)
-    early, late = _narrow(early, late, a_top - b_bottom - REACH, a_bottom - b_top + REACH, dy)
+    early, late = narrow(early, late, a_left - b_right - REACH, a_right - b_left + REACH, dx)
+    early, late = narrow(early, late, a_top - b_bottom - REACH, a_bottom - b_top + REACH, dy)
     if early > late:
         return 1, 0
     most = FOREVER // lap + 1  # Later laps count as this one, so that times do not overflow.
@@ -94,8 +94,8 @@ def _encounter(
         for i in range(a_start, a_stop):
             for j in range(b_start, b_stop):
                 x, y = cells[i, X] + a_x - cells[j, X] - b_x, cells[i, Y] + a_y - cells[j, Y] - b_y
-                low, high = _narrow(early, late, x - REACH, x + REACH, dx)
-                low, high = _narrow(low, high, y - REACH, y + REACH, dy)
+                low, high = narrow(early, late, x - REACH, x + REACH, dx)
+                low, high = narrow(low, high, y - REACH, y + REACH, dy)
                 if low <= high:
                     first = min(first, min(low, most) * lap + time)
                     last = max(last, min(high, most) * lap + time)

@@ -3,7 +3,6 @@
 A board's *number* has bit `y * width + x` set for each live cell.
 """
 
-import base64
 import re
 from collections.abc import Iterable
 from contextlib import suppress
@@ -15,13 +14,13 @@ import numpy as np
 
 from pipeline.base.arrays import Ints
 from pipeline.base.errors import PipelineError, excerpt
-from pipeline.life.boards.rules import LIFE, Rule, parse_rule
+from pipeline.life.boards.rules import LIFE, SLUG, Rule, rule_of_slug
 from pipeline.life.boards.worlds import TOPOLOGIES, World, stuck_text
 
 MOST_SPACE_CELLS = 63  # So that a board's number is a signed 64-bit integer.
 _NAME = re.compile(
     r"(torus|box)-([1-9]\d?)x([1-9]\d?)(?:-(corners)|-stuck(\d{1,19}))?"
-    r"-(b[0-8a-z-]{1,140}|map(?:[0-9a-f]{2}){4,64})",
+    rf"-({SLUG})",
     re.ASCII,
 )
 
@@ -55,7 +54,7 @@ class Space:
             plain = cls(topology, int(width), int(height))
             mask = plain.corners if corners else int(stuck or 0)
             with suppress(PipelineError):
-                space = cls(topology, plain.width, plain.height, _rule_from_slug(rule), mask)
+                space = cls(topology, plain.width, plain.height, rule_of_slug(rule), mask)
                 if space.name == name and not mask >> space.cells:
                     return space
         raise PipelineError(f"{excerpt(name, 60)} is not the id of a space, as torus-4x4-b3s23 is")
@@ -65,7 +64,7 @@ class Space:
         """Its id, which says all that there is to it, and is safe as the name of a file."""
         stuck = "-corners" if self.stuck == self.corners else f"-stuck{self.stuck}"
         world = f"{self.topology}-{self.width}x{self.height}"
-        return f"{world}{stuck if self.stuck else ''}-{_slug(self.rule)}"
+        return f"{world}{stuck if self.stuck else ''}-{self.rule.slug}"
 
     @property
     def columns(self) -> dict[str, str]:
@@ -116,19 +115,6 @@ class Space:
                 f"{self.name} has no board {board}, which lacks stuck cells; "
                 f"with them it is {board | self.stuck}"
             )
-
-
-def _slug(rule: Rule) -> str:
-    """Base64 would not do: it has slashes, and some file systems ignore case."""
-    if rule.name.startswith("MAP"):
-        return "map" + base64.b64decode(rule.name[3:] + "==").hex()
-    return rule.name.lower().replace("/", "")
-
-
-def _rule_from_slug(slug: str) -> Rule:
-    if slug.startswith("map"):
-        return parse_rule("MAP" + base64.b64encode(bytes.fromhex(slug[3:])).decode())
-    return parse_rule(slug)
 
 
 @lru_cache(maxsize=64)

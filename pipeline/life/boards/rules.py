@@ -62,6 +62,8 @@ NAMED = {
     "Walled Cities": "B45678/S2345",
 }
 
+SLUG = r"b[0-8a-z-]{1,140}|map(?:[0-9a-f]{2}){4,64}"  # See `Rule.slug`.
+
 _CONDITION = re.compile(r"(\d)(-?)([aceijknqrtwyz]*)", re.ASCII)
 _HALF = r"(?:\d-?[aceijknqrtwyz]*)*"
 _BIRTH, _SURVIVAL = f"(?P<birth>{_HALF})", f"(?P<survival>{_HALF})"
@@ -97,6 +99,13 @@ class Rule:
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def slug(self) -> str:
+        """For a file's name. Base64 has slashes, and some file systems ignore case."""
+        if self.name.startswith("MAP"):
+            return "map" + base64.b64decode(self.name[3:] + "==").hex()
+        return self.name.lower().replace("/", "")
 
     @property
     def b0(self) -> bool:
@@ -149,6 +158,12 @@ def parse_rule(text: str) -> Rule:
                 "B2-a/S12, HighLife or a MAP rule"
             )
     raise PipelineError(f"cannot read the rule {excerpt(text)}; write it like B3/S23 or B2-a/S12")
+
+
+def rule_of_slug(slug: str) -> Rule:
+    if slug.startswith("map"):
+        return parse_rule("MAP" + base64.b64encode(bytes.fromhex(slug[3:])).decode())
+    return parse_rule(slug)
 
 
 def keeps_history(text: str) -> bool:

@@ -25,6 +25,66 @@ SYMMETRIES: dict[str, tuple[Callable[[Ints], Ints], ...]] = {
 }
 
 
+# Catagolue's symmetries. Each map of (x, y) adds the images of all that is there by then.
+_Map = Callable[[Ints, Ints], tuple[Ints, Ints]]
+_C4_1: tuple[_Map, ...] = (lambda x, y: (-x, -y), lambda x, y: (y, -x))
+_C4_4: tuple[_Map, ...] = (lambda x, y: (-1 - x, -1 - y), lambda x, y: (y, -1 - x))
+_D2_X: tuple[_Map, ...] = (lambda x, y: (y, x),)
+_D2_1: tuple[_Map, ...] = (lambda x, y: (x, -y),)
+_D2_2: tuple[_Map, ...] = (lambda x, y: (x, -1 - y),)
+CATAGOLUE_SYMMETRIES: dict[str, tuple[_Map, ...]] = {
+    "C1": (),
+    "C2_1": _C4_1[:1],
+    "C2_2": (lambda x, y: (-x, -1 - y),),
+    "C2_4": _C4_4[:1],
+    "C4_1": _C4_1,
+    "C4_4": _C4_4,
+    "D2_+1": _D2_1,
+    "D2_+2": _D2_2,
+    "D2_x": _D2_X,
+    "D4_+1": (*_D2_1, lambda x, y: (-x, y)),
+    "D4_+2": (*_D2_1, lambda x, y: (-1 - x, y)),
+    "D4_+4": (*_D2_2, lambda x, y: (-1 - x, y)),
+    "D4_x1": (*_D2_X, lambda x, y: (-y, -x)),
+    "D4_x4": (*_D2_X, lambda x, y: (-1 - y, -1 - x)),
+    "D8_1": (*_D2_X, *_C4_1),
+    "D8_4": (*_D2_X, *_C4_4),
+}
+
+
+def catagolue_soup(symmetry: str, seed: str) -> Pattern:
+    """The soup that Catagolue and apgsearch make of a seed.
+
+    >>> catagolue_soup("C1", "n_GcpqZ62YqD3310086454").cells.population
+    138
+    """
+    bits = np.unpackbits(np.frombuffer(hashlib.sha256(seed.encode()).digest(), np.uint8))
+    layout = soup_layout(symmetry, seed)
+    cells = Bitmap.from_points(layout[bits[layout[:, 2]] == 1, :2])
+    return Pattern(f"{symmetry}:{seed}", cells, anchored=True)
+
+
+def soup_layout(symmetry: str, seed: str) -> Ints:
+    """Rows (x, y, i): that cell lives if bit i of the seed's SHA-256 is set, counting from the top.
+
+    The bits fill a 16×16 square in reading order. Only the start of the seed matters here.
+    """
+    bit = np.arange(256)
+    x, y = bit % 16, bit // 16
+    maps = CATAGOLUE_SYMMETRIES[symmetry]
+    if symmetry == "C2_2" and seed.startswith("l_"):  # Those seeds come from an older apgsearch.
+        maps = (lambda x, y: (-1 - x, -y),)
+    rows = np.stack([x, y, bit], axis=1)
+    if (
+        _D2_X[0] in maps
+    ):  # Half of the square is kept. With two diagonals, the other half is turned.
+        turned = np.stack([y, -x - (symmetry == "D4_x4"), bit], axis=1)[x <= y]
+        rows = np.concatenate([rows[x >= y], turned if symmetry.startswith("D4") else turned[:0]])
+    for image in maps:
+        rows = np.concatenate([rows, np.stack([*image(*rows.T[:2]), rows[:, 2]], axis=1)])
+    return rows
+
+
 def soup(width: int, height: int, seed: int, density: float, symmetry: str = "C1") -> Pattern:
     """A random pattern that is the same everywhere and in every release.
 

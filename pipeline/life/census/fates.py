@@ -20,6 +20,8 @@ from pipeline.life.engines import TILES
 from pipeline.life.runs.series import Summary, find_growth, settled_step
 from pipeline.life.runs.trajectory import Trajectory
 
+FATES = ("extinct", "settled", "growing", "open")
+
 _WORK_PER_BOARD = 1000  # Handling one board costs as much as this many of its cells.
 # A pattern file's run is tried whatever its counts say, if it is this small: it may be too short
 # for a period to have shown.

@@ -49,19 +49,33 @@ class Object(NamedTuple):
 
 
 def count_objects(ash: Ash) -> Counter[Object]:
-    return Counter(chain(*[orbit.remembered(_objects_in) for orbit in ash.orbits]))
+    return Counter(chain(*[orbit.remembered(objects_in) for orbit in ash.orbits]))
 
 
-def _objects_in(orbit: Orbit) -> list[Object]:
-    shapes = (part - part[0] for part in split_into_parts(orbit))
-    return [_identify(shape.tobytes(), orbit.rule, orbit.period) for shape in shapes]
+def objects_in(orbit: Orbit) -> list[Object]:
+    """They are found from the same phase, whichever the orbit starts with."""
+    return _objects_of(min(map(_shape, orbit.phases)), orbit.rule, orbit.period)
+
+
+def _shape(points: Ints) -> bytes:
+    return np.subtract(points, points[0]).tobytes()
+
+
+def _orbit_of(shape: bytes, rule: Rule, longest: int) -> Orbit:
+    orbit = find_orbit(np.frombuffer(shape, np.int64).reshape(-1, 2), rule, longest)
+    assert orbit, "each phase and each part of a group recurs when the group does"
+    return orbit
+
+
+@lru_cache(4096)
+def _objects_of(shape: bytes, rule: Rule, period: int) -> list[Object]:
+    parts = split_into_parts(_orbit_of(shape, rule, period))
+    return [_identify(_shape(part), rule, period) for part in parts]
 
 
 @lru_cache(4096)
 def _identify(shape: bytes, rule: Rule, longest: int) -> Object:
-    points = np.frombuffer(shape, np.int64).reshape(-1, 2)
-    orbit = find_orbit(points, rule, longest)
-    assert orbit, "a part recurs whenever its group does"
+    orbit = _orbit_of(shape, rule, longest)
     code = apgcode(orbit)
     kind = "ship" if orbit.moves else "oscillator" if orbit.period > 1 else "still"
     cells = None if code.startswith(("ov_p", "ov_q")) else min(map(len, orbit.phases))

@@ -4,6 +4,7 @@ Conway's rule and other totalistic ones add up the neighbours in binary, a word 
 digit. Any other rule is a decision diagram, each of whose nodes picks bits from one of two words.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 from numpy import uint64 as u64
@@ -13,11 +14,13 @@ from pipeline.base.compiled import helper
 from pipeline.base.instructions import (
     LANES,
     ONE,
+    Binary,
     Lanes,
     call,
     following,
     load,
     local_words,
+    majority,
     preceding,
     signed,
     splat,
@@ -35,30 +38,50 @@ FIRST_CELL, FIRST_NODE, _MOST_NODES = 2, 11, 141
 
 _slots = local_words(LANES * (FIRST_NODE + _MOST_NODES))
 
-Band = Any  # Eight rows as `band` gives them.
+# Some rows: each cell's western neighbour, itself, its eastern one, and the digits of their sum.
+Band = Any
 
 
 @helper
-def band(west: Lanes, cell: Lanes, east: Lanes) -> Band:
-    """Eight rows, given the words on either side: each cell's western neighbour, itself, its
-    eastern neighbour, and the two digits of their sum."""
-    west = cell << splat(1) | west >> splat(63)
-    east = cell >> splat(1) | east << splat(63)
+def summed(west: Lanes, cell: Lanes, east: Lanes) -> Band:
     low, high = _add(west, east, cell)
     return west, cell, east, low, high
 
 
 @helper
+def band(west: Lanes, cell: Lanes, east: Lanes) -> Band:
+    """Eight rows, given the words on either side."""
+    return summed(cell << splat(1) | west >> splat(63), cell, cell >> splat(1) | east << splat(63))
+
+
+@helper
 def next_rows(above: Band, here: Band, below: Band, logic: Words, conway: bool) -> Lanes:
-    """The next state of the middle one of three bands.
+    """The next state of the middle one of three bands of eight rows."""
+    return next_cells(_preceding(above, here), here, _following(here, below), logic, conway)
+
+
+def for_bands(instruction: Binary) -> Callable[[Band, Band], Band]:
+    """A helper that applies an instruction to each member of two bands."""
+    f = instruction
+    return helper(
+        lambda a, b: (f(a[0], b[0]), f(a[1], b[1]), f(a[2], b[2]), f(a[3], b[3]), f(a[4], b[4]))
+    )
+
+
+_preceding, _following = for_bands(preceding), for_bands(following)
+
+
+@helper
+def next_cells(north: Band, here: Band, south: Band, logic: Words, conway: bool) -> Lanes:
+    """The next state of some rows, given the row above each and the row below.
 
     Where `conway` is a constant, the compiler leaves out the code that is not needed.
     """
     if not conway and logic[0] == DIAGRAM:
-        return _by_diagram(above, here, below, logic)
-    west, cell, east, low, high = here
-    ones, carry = _add(preceding(above[3], low), west ^ east, following(low, below[3]))
-    twos, fours = _add(preceding(above[4], high), west & east, following(high, below[4]))
+        return _by_diagram(north, here, south, logic)
+    west, cell, east, _, _ = here
+    ones, carry = _add(north[3], west ^ east, south[3])
+    twos, fours = _add(north[4], west & east, south[4])
     if conway:
         return (twos ^ carry) & ~fours & (ones | cell)
     return _by_totals(cell, ones, twos, carry, fours, logic)
@@ -67,7 +90,7 @@ def next_rows(above: Band, here: Band, below: Band, logic: Words, conway: bool) 
 @helper
 def _add(a: Lanes, b: Lanes, c: Lanes) -> tuple[Lanes, Lanes]:
     """The low and the high binary digit of a + b + c, for each cell."""
-    return a ^ b ^ c, (a & b) | (c & (a ^ b))
+    return a ^ b ^ c, majority(a, b, c)
 
 
 @helper
@@ -100,13 +123,13 @@ def _by_totals(
 
 
 @helper
-def _by_diagram(above: Band, here: Band, below: Band, logic: Words) -> Lanes:
+def _by_diagram(north: Band, here: Band, south: Band, logic: Words) -> Lanes:
     slots = _slots()
     for column in range(3):
         at = LANES * (FIRST_CELL + column)
-        store(slots, at, preceding(above[column], here[column]))
+        store(slots, at, north[column])
         store(slots, at + 3 * LANES, here[column])
-        store(slots, at + 6 * LANES, following(here[column], below[column]))
+        store(slots, at + 6 * LANES, south[column])
     address = logic[ADDRESS]
     if not address:
         return _interpret(slots, logic)

@@ -7,13 +7,13 @@ import polars as pl
 
 from pipeline.base.arrays import Flags
 from pipeline.base.text import counted, listed
+from pipeline.life.census.fates import FATES
 from pipeline.life.formats import apgcode
 from pipeline.render.document import Document, Finding, Gallery, Heading, Sheet, Text, Tile
 from pipeline.render.drawing import icon_svg
 from pipeline.render.palette import INK, PAPER, RULE
 from pipeline.store.schema import Record
 
-FATES = ("extinct", "settled", "growing", "open")
 _KINDS = {"still": "still life", "ship": "spaceship"}
 _LEAST_CELLS = 7  # Across an icon, so that small objects are all drawn to one scale.
 _MOST_RULED = 40  # Cells across, up to which the grid shows.

@@ -40,14 +40,16 @@ def run(
     counts: Counts = ALL,
     engine: str = engines.AUTO,
     stored: History | None = None,
+    max_live: int | None = None,
 ) -> History:
-    """Take `steps` steps, or with `until_settled` stop sooner if the run settles.
+    """Take `steps` steps. Stop sooner if the run has more than `max_live` cells, or with
+    `until_settled` if it settles.
 
     Neither the engine nor a `stored` run of up to so many steps to go on from changes the result.
     """
     if setup.cells.population > _MOST_LIVE:
         raise PipelineError(f"the pattern has more live cells than the limit of {_MOST_LIVE:,}")
-    jumps = not until_settled and _is_for_jumping(setup, steps, counts)
+    jumps = not until_settled and max_live is None and _is_for_jumping(setup, steps, counts)
     if stored and not _has_counts(stored, counts.steps(steps) if jumps else None):
         progress.notices.info(
             "the stored run lacks counts that this one needs, so it is stepped again"
@@ -59,9 +61,10 @@ def run(
         trajectory.pace = Pace(task, jumps)
         if jumps:
             return _jump(trajectory, steps, counts, stored)
-        steps, last, ending = (
-            _settle(trajectory, steps) if until_settled else _finish(trajectory, steps, stored)
-        )
+        if until_settled:
+            steps, last, ending = _settle(trajectory, steps, max_live)
+        else:
+            steps, last, ending = _finish(trajectory, steps, stored, max_live)
     border_step, log = trajectory.border_step(steps), trajectory.count(steps)
     log.last = steps
     sparse = None if counts == ALL else log.column(LOG_LIVE)[counts.steps(steps)]
@@ -87,16 +90,29 @@ def _has_counts(stored: History, wanted: Ints | None) -> bool:
     return bool((stored.counts.places(wanted[wanted <= stored.steps], stored.steps) >= 0).all())
 
 
-def _finish(trajectory: Trajectory, steps: int, stored: History | None = None) -> _Stop:
-    trajectory.count(steps)
+def _finish(
+    trajectory: Trajectory, steps: int, stored: History | None, max_live: int | None
+) -> _Stop:
+    steps = _count_within(trajectory, 0, steps, max_live)
     last = trajectory.board(steps)
-    if stored and stored.ending.period:
+    if stored and stored.ending.period and steps >= stored.steps:
         return steps, last, stored.ending
     cycle = trajectory.find_cycle(steps)
     return steps, last, cycle.ending if cycle else UNRESOLVED
 
 
-def _settle(trajectory: Trajectory, cap: int) -> _Stop:
+def _count_within(trajectory: Trajectory, first: int, last: int, max_live: int | None) -> int:
+    """Count up to the first of some steps that has more than `max_live` cells, or else the last."""
+    while max_live is not None and first <= last:
+        step = min(first + max(128, first // 8), last)
+        if (is_over := trajectory.count(step).column(LOG_LIVE, first, step + 1) > max_live).any():
+            return first + int(is_over.argmax())
+        first = step + 1
+    trajectory.count(last)
+    return last
+
+
+def _settle(trajectory: Trajectory, cap: int, max_live: int | None) -> _Stop:
     """Stop at the first recurrence of the board. Where ships that leave are gone for good, stop
     also once the live count has been periodic for as long as a glider takes to cross the pattern,
     unless something is seen to be on a collision course.
@@ -107,9 +123,12 @@ def _settle(trajectory: Trajectory, cap: int) -> _Stop:
     ships_leave = not world.finite and not world.seams()
     patience = max(_LEAST_PATIENCE, 4 * max(setup.cells.bounds[2:]))
     not_before = _LEAST_PATIENCE if ships_leave else 0
+    counted = 0
     for step in _looks(cap):
         if step < not_before:
             continue
+        if (counted := _count_within(trajectory, counted, step, max_live)) < step:
+            break
         if ships_leave:
             if _is_restless(trajectory.live(step), patience):
                 continue
@@ -120,7 +139,7 @@ def _settle(trajectory: Trajectory, cap: int) -> _Stop:
             if not setup.is_free or (collision := next_collision(last, setup.rule)) is None:
                 return step, last, UNRESOLVED
             not_before = step + collision + patience
-    trajectory.count(cap)
+    cap = _count_within(trajectory, counted, cap, max_live)
     last, cycle = trajectory.board(cap), trajectory.find_cycle(cap)
     return (cycle.end, cycle.cells, cycle.ending) if cycle else (cap, last, UNRESOLVED)
 
