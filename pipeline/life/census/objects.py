@@ -58,7 +58,7 @@ def objects_in(orbit: Orbit) -> list[Object]:
 
 
 def _shape(points: Ints) -> bytes:
-    return np.subtract(points, points[0]).tobytes()
+    return bytes((points - points[0]).tobytes())
 
 
 def _orbit_of(shape: bytes, rule: Rule, longest: int) -> Orbit:

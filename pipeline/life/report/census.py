@@ -43,27 +43,33 @@ def add_fates(report: Document, runs: pl.DataFrame) -> None:
 
 def add_census(report: Document, census: pl.DataFrame) -> None:
     """`census` has a row for each rule and sort of object: how many, and in how many `runs`."""
-    total = pl.col("count").sum().over("rule")
-    census = census.sort(-total, "rule", -pl.col("count"), "apgcode").with_columns(
-        kind=pl.col("kind").replace(_KINDS),
-        percent=(100 * pl.col("count") / total).round_sig_figs(3),
-    )
+    census = with_percent(census, "rule")
     by_rule = census.partition_by("rule")
-    report.add(Heading("The census of what is left"), _finding(by_rule[0]))
+    finding = commonest_finding(by_rule[0], f"Under {census['rule'][0]}, the settled runs")
+    report.add(Heading("The census of what is left"), finding)
     for rows in by_rule[:_MOST_RULES]:
         drawable = rows.filter(pl.col("apgcode").str.starts_with("x")).head(_MOST_TILES)
         is_whole = len(drawable) == len(rows)
         which = "Each sort" if is_whole else f"{len(drawable)} of the {len(rows):,} sorts"
         if len(drawable):
             caption = f"{which} of object under {rows['rule'][0]}, the commonest first."
-            report.add(Gallery(caption, [_tile(row) for row in drawable.to_dicts()]))
+            report.add(Gallery(caption, [object_tile(row) for row in drawable.to_dicts()]))
     if len(by_rule) > _MOST_RULES:
         report.left_out.append(f"Objects are drawn for {_MOST_RULES} of {len(by_rule):,} rules.")
     columns = ("apgcode", "rule", "name", "kind", "period", "cells", "count", "percent", "runs")
     report.add(Sheet("census", "Every sort of object.", census.select(columns), keys=2))
 
 
-def _finding(rows: pl.DataFrame) -> Finding:
+def with_percent(tallies: pl.DataFrame, group: str) -> pl.DataFrame:
+    """The largest group first, and in each the commonest object; with kinds in words."""
+    total = pl.col("count").sum().over(group)
+    return tallies.sort(-total, group, -pl.col("count"), "apgcode").with_columns(
+        kind=pl.col("kind").replace(_KINDS),
+        percent=(100 * pl.col("count") / total).round_sig_figs(3),
+    )
+
+
+def commonest_finding(rows: pl.DataFrame, subject: str) -> Finding:
     most, total = rows["count"][0], rows["count"].sum()
     names = [row["name"] or row["apgcode"] for row in rows.filter(count=most).head(4).to_dicts()]
     if (ties := len(rows.filter(count=most))) == 1:
@@ -73,14 +79,14 @@ def _finding(rows: pl.DataFrame) -> Finding:
     else:
         claim = f"{ties:,} sorts of object are equally common."
     detail = (
-        f"Under {rows['rule'][0]}, the settled runs leave {counted(int(total), 'object')} of "
+        f"{subject} leave {counted(int(total), 'object')} of "
         f"{counted(len(rows), 'sort')}; {'that one makes' if ties == 1 else 'each of those makes'} "
         f"up {rows['percent'][0]:g}%."
     )
     return Finding(claim, detail, 62 if total >= 1000 else 30)
 
 
-def _tile(row: Record) -> Tile:
+def object_tile(row: Record) -> Tile:
     cells = apgcode.decode(row["apgcode"])
     period = f", period {row['period']:,}" if row["period"] > 1 else ""
     code = row["apgcode"]

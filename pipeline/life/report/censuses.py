@@ -1,0 +1,101 @@
+"""The part of the report about censuses of Catagolue's soups."""
+
+from dataclasses import replace
+
+import polars as pl
+
+from pipeline.base.text import counted
+from pipeline.life.boards.rules import LIFE
+from pipeline.life.census.descriptions import CATAGOLUE_PERCENT, NAMES
+from pipeline.life.report.census import commonest_finding, object_tile, with_percent
+from pipeline.life.report.terms import LIFE_TERMS
+from pipeline.life.tables.censuses import LIFE_CENSUSES, LIFE_FINDS, LIFE_TALLIES
+from pipeline.render import charts
+from pipeline.render.document import Document, Gallery, Heading, Picture, Pictures, Sheet, Text
+from pipeline.render.palette import BLUE, INK
+from pipeline.store import frames
+from pipeline.store.schema import Record
+from pipeline.store.views import Snapshot
+
+_MOST_FEATURED = 6  # Censuses that get figures.
+_COMMONEST = _RAREST = 18
+_COLUMNS = ("apgcode", "census", "name", "kind", "period", "cells", "count", "percent", "seed")
+
+
+def add_censuses(report: Document, snapshot: Snapshot) -> None:
+    """Adds nothing if no census is stored."""
+    censuses = frames.whole(snapshot, LIFE_CENSUSES).sort(-pl.col("soups"), "census")
+    if censuses.is_empty():
+        return
+    tallies = with_percent(frames.whole(snapshot, LIFE_TALLIES), "census")
+    tallies = tallies.with_columns(seed=pl.col("seeds").list.first())
+    report.holdings.append(counted(len(censuses), "census", "censuses"))
+    report.terms += LIFE_TERMS
+    report.add(
+        Heading("Censuses of soups", 2),
+        Text(
+            "A census counts the objects that many soups leave. These soups are made as at "
+            "Catagolue, and pipeline simulate SYMMETRY:SEED runs any of them."
+        ),
+        Sheet("life_censuses", "How many soups have each fate.", censuses),
+    )
+    for row in censuses.head(_MOST_FEATURED).to_dicts():
+        if len(own := tallies.filter(census=row["census"])):
+            _add_census(report, row, own)
+    if len(censuses) > _MOST_FEATURED:
+        report.left_out.append(
+            f"The {_MOST_FEATURED} largest of the {len(censuses):,} censuses have figures."
+        )
+    finds = frames.whole(snapshot, LIFE_FINDS).sort("census", "why", -pl.col("step"), "seed")
+    report.add(
+        Heading("Every object and find"),
+        Sheet("life_tallies", "Each sort of object, with its first seed.", tallies, _COLUMNS, 2),
+        Sheet("life_finds", "Soups that live long, grow, or stay open.", finds, keys=2),
+    )
+
+
+def _add_census(report: Document, census: Record, tallies: pl.DataFrame) -> None:
+    rule, symmetry, soups = census["rule"], census["symmetry"], counted(census["soups"], "soup")
+    report.add(
+        Heading(f"{rule} in {symmetry}: {soups}"),
+        commonest_finding(tallies, f"Under {rule} in {symmetry}, the settled soups"),
+    )
+    drawable = tallies.filter(pl.col("apgcode").str.starts_with("x"))
+    if common := drawable.head(_COMMONEST).to_dicts():
+        report.add(Gallery("The commonest objects.", [object_tile(row) for row in common]))
+    rare = drawable.slice(_COMMONEST).sort("count", -pl.col("period"), -pl.col("cells"), "apgcode")
+    if tiles := [
+        replace(tile := object_tile(row), detail=f"{tile.detail}; {symmetry}:{row['seed']}")
+        for row in rare.head(_RAREST).to_dicts()
+    ]:
+        report.add(Gallery("The rarest, each with the first soup that leaves it.", tiles))
+    if (rule, symmetry) == (LIFE.name, "C1"):
+        _add_comparison(report, census["census"], tallies)
+
+
+def _add_comparison(report: Document, name: str, tallies: pl.DataFrame) -> None:
+    ours = dict(tallies.select("apgcode", "percent").rows())
+    rows = pl.DataFrame(
+        {"name": NAMES[code], "percent": ours.get(code, 0.0), "catagolue": theirs}
+        for code, theirs in CATAGOLUE_PERCENT.items()
+    )
+    caption = "The twelve commonest objects at Catagolue, as percentages of all: here, and there."
+    alt = "Our percentages of the commonest objects beside Catagolue’s"
+    report.add(
+        Pictures([Picture(f"catagolue-{name}.svg", _beside(rows), alt, caption)]),
+        Sheet(f"catagolue-{name}", "The same percentages.", rows),
+    )
+
+
+@charts.styled(outlines=False)
+def _beside(rows: pl.DataFrame) -> bytes:
+    figure, axes = charts.chart("Percent of all objects, log scale", "", 3.6)
+    places, ours = range(len(rows)), rows["percent"].replace(0.0, float("nan"))
+    axes.plot(ours, places, "o", color=BLUE, label="here")
+    axes.plot(rows["catagolue"], places, "|", color=INK, markersize=14, label="Catagolue")
+    axes.set(xscale="log", ylim=(len(rows) - 0.5, -0.5))
+    axes.xaxis.set_major_formatter(lambda percent, _: f"{percent:g}")
+    axes.set_yticks(places)
+    axes.yaxis.set_major_formatter(lambda place, _: rows["name"][round(place)])
+    charts.legend(figure, ["here", "Catagolue"])
+    return charts.render(figure)

@@ -1,0 +1,228 @@
+"""`census`: what Catagolue's soups leave, as tallies."""
+
+import re
+import time
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+
+from pipeline.base import defaults, progress
+from pipeline.base.arguments import checked, option
+from pipeline.base.arrays import ceil_div
+from pipeline.base.errors import PipelineError, excerpt
+from pipeline.base.limits import Estimate
+from pipeline.base.notebook import Displayed
+from pipeline.base.progress import notices
+from pipeline.base.text import PathLike, counted
+from pipeline.base.threads import cores, limit_cores
+from pipeline.base.validation import parse_choice, require_within
+from pipeline.execution.execute import Plan, Settings, execute
+from pipeline.execution.jobs import Context, Job, Output
+from pipeline.life.boards.rules import Rule, parse_rule
+from pipeline.life.boards.soups import CATAGOLUE_SYMMETRIES
+from pipeline.life.census.arena import FIRST_SOUPS, Explosive, tally_of
+from pipeline.life.census.tally import LAST_STEP, ROOT, Soups, Tally
+from pipeline.life.tables.censuses import CENSUSES, LIFE_CENSUSES, StoredCensus, stage_census
+from pipeline.registry import DataFolder
+from pipeline.store.schema import File, Record
+from pipeline.store.views import View
+
+MOST_SOUPS = 10**15
+
+_SOUPS_PER_PIECE = range(FIRST_SOUPS, 10_001)
+_SECONDS_BETWEEN_SAVES = 5.0
+_TRIAL_SOUPS = 2000
+_MEMORY = 100 << 20
+
+
+@dataclass(frozen=True)
+class Censused(Displayed):
+    """The rows of the three tables for each census that was asked for, new or not.
+
+    The commonest objects of each come first. `errors` has a message for each census that was given
+    up because its rule is explosive; the others are stored all the same.
+    """
+
+    censuses: list[Record]
+    tallies: list[Record]
+    finds: list[Record]
+    written: list[str]
+    skipped: list[str]
+    errors: list[str]
+    estimate: Estimate
+
+
+@checked
+def census(
+    soups: int,
+    *,
+    root: str = defaults.ROOT,
+    rule: str | Iterable[str] = defaults.RULE,
+    symmetry: str | Iterable[str] = defaults.SYMMETRY,
+    data: PathLike = defaults.DATA,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    force: bool = False,
+    dry_run: bool = False,
+) -> Censused:
+    """Write `life_censuses`, `life_tallies` and `life_finds`, going on from what is stored.
+
+    Every combination of rule and symmetry is a census.
+
+    Args:
+        soups: How many. They are numbered from 0.
+        root: A soup's seed is this, followed by its number.
+        rule: One or several, as `simulate` takes them, but without B0.
+        symmetry: One or several, by Catagolue's names: `"C1"`, `"C2_4"`, `"D8_1"` and so on.
+        data: The folder of tables.
+        jobs: Threads to use on each machine; by default all cores.
+        scheduler: The address of a Dask scheduler to run on.
+        force: Start again from the first soup.
+        dry_run: Only estimate.
+
+    >>> found = pipeline.census(200)
+    >>> found.censuses[0]["settled"], [row["name"] for row in found.tallies[:3]]
+    (200, ['block', 'blinker', 'beehive'])
+    """
+    require_within(soups, "soups", range(1, MOST_SOUPS + 1))
+    asked = [CensusJob(each, soups, force) for each in _requested(root, rule, symmetry)]
+    store, errors = DataFolder(data), list[str]()
+    what = f"the census of {counted(soups, 'soup')}"
+    plan = Plan("census", CENSUSES.tables, asked, what, "make some room")
+    settings = Settings(store, jobs, scheduler, force, dry_run)
+    executed = execute(plan, settings, lambda output: errors.extend(output.value or ()))
+    due = [job.soups.name for job in executed.due]
+    skipped = [job.soups.name for job in asked if job not in executed.due]
+    if dry_run:
+        seconds = sum(job.seconds_by_trial(store) for job in executed.due) / (jobs or cores())
+        return Censused([], [], [], [], skipped, [], replace(executed.estimate, seconds=seconds))
+    view = store.snapshot(*CENSUSES.tables, names=due + skipped)
+    names = [job.soups.name for job in asked if job.is_done(view)]
+    stored = [StoredCensus.read(view, name) for name in names]
+    for row in (each.summary for each in stored if each.summary["soups"] > soups):
+        notices.info(
+            f"{row['census']} already has {row['soups']:,} soups; "
+            f"{option('force', True)} replaces it"
+        )
+    return Censused(
+        [each.summary for each in stored],
+        [row for each in stored for row in each.tallies],
+        [row for each in stored for row in each.finds],
+        [name for name in due if name in names],
+        skipped,
+        errors,
+        executed.estimate,
+    )
+
+
+def _requested(root: str, rule: str | Iterable[str], symmetry: str | Iterable[str]) -> list[Soups]:
+    if not re.fullmatch(ROOT, root, re.ASCII):
+        raise PipelineError(
+            f"{option('root')} takes up to 48 letters, digits and underscores, not {excerpt(root)}"
+        )
+    rules = [_rule(each) for each in ([rule] if isinstance(rule, str) else rule)]
+    symmetries = [
+        parse_choice(name, "symmetry", CATAGOLUE_SYMMETRIES)
+        for each in ([symmetry] if isinstance(symmetry, str) else symmetry)
+        for name in each.split(",")
+    ]
+    if not rules or not symmetries:
+        raise PipelineError(f"give at least one {option('symmetry' if rules else 'rule')}")
+    return list(dict.fromkeys(Soups(rule, name, root) for rule in rules for name in symmetries))
+
+
+def _rule(given: str) -> Rule:
+    if ":" in given:
+        raise PipelineError(f"a census runs on the plane, and {excerpt(given)} names another world")
+    if (rule := parse_rule(given)).b0:
+        raise PipelineError(f"{rule} has B0, which would fill the plane that a census runs on")
+    return rule
+
+
+@dataclass(frozen=True)
+class CensusJob(Job):
+    """It stores the soups so far every few seconds, so the tables are its checkpoint."""
+
+    soups: Soups
+    count: int
+    starts_again: bool
+
+    @property
+    def coordinates(self) -> bool:
+        return True
+
+    @property
+    def checkpoint(self) -> File:
+        return LIFE_CENSUSES, self.soups.name
+
+    def estimate(self) -> Estimate:
+        rows = 12 + int(2 * self.count**0.5)  # New sorts of object turn up ever more rarely.
+        return Estimate(_MEMORY, 20_000 + 100 * rows, rows)
+
+    def is_done(self, view: View) -> bool:
+        return self._stored(view).fates.total() >= self.count
+
+    def seconds_by_trial(self, view: View) -> float:
+        """Of one core. The first half of the trial compiles, and learns the common objects."""
+        left = self.count - (0 if self.starts_again else self._stored(view).fates.total())
+        half = min(left, _TRIAL_SOUPS)
+        with limit_cores(1):
+            if isinstance(first := _piece(self.soups, range(half), LAST_STEP)[1], str):
+                raise PipelineError(first)
+            started = time.thread_time()
+            _piece(self.soups, range(half, 2 * half), LAST_STEP)
+        return (time.thread_time() - started) * left / half
+
+    def run(self, context: Context) -> Iterator[Output]:
+        soups = self.soups
+        view = context.store.snapshot(*CENSUSES.tables, names=[soups.name])
+        tally = Tally() if self.starts_again else self._stored(view)
+        del view  # Windows would not replace the files that it holds.
+        if first := tally.fates.total():
+            notices.info(f"going on with {soups.name}, which has {counted(first, 'soup')}")
+        early: dict[int, Tally] = {}  # Pieces that wait for one before them, by their first soup.
+        save_at = time.monotonic() + _SECONDS_BETWEEN_SAVES
+        with progress.task(f"soups of {soups.name}", self.count - first) as task:
+            calls = self._pieces(tally, context.workers.size)
+            for start, piece in context.workers.as_finished(calls, _MEMORY):
+                if isinstance(piece, str):
+                    yield Output([], value=[piece])
+                    return
+                early[start] = piece
+                task.advance(piece.fates.total())
+                while tally.fates.total() in early:
+                    tally.add(early.pop(tally.fates.total()))
+                if time.monotonic() > save_at and first < tally.fates.total() < self.count:
+                    yield Output(stage_census(context.staging, soups, tally), units=0)
+                    save_at = time.monotonic() + _SECONDS_BETWEEN_SAVES
+        yield Output(stage_census(context.staging, soups, tally))
+
+    def _pieces(
+        self, tally: Tally, workers: int
+    ) -> Iterator[Callable[[], tuple[int, Tally | str]]]:
+        """Each is made as late as possible, when most is known of how long soups live."""
+        start = tally.fates.total()
+        while start < self.count:
+            share = ceil_div(self.count - start, 2 * max(workers, 1))
+            size = min(max(share, _SOUPS_PER_PIECE[0]), _SOUPS_PER_PIECE[-1])
+            numbers = range(start, min(start + size, self.count))
+            yield partial(_piece, self.soups, numbers, tally.age_to_beat)
+            start = numbers.stop
+
+    def _stored(self, view: View) -> Tally:
+        name = self.soups.name
+        is_whole = view.is_finished(LIFE_CENSUSES, name)
+        return StoredCensus.read(view, name).tally() if is_whole else Tally()
+
+
+def _piece(soups: Soups, numbers: range, age_to_beat: int) -> tuple[int, Tally | str]:
+    """Its first soup, and its tally or else why there is none."""
+    try:
+        return numbers.start, tally_of(soups, numbers, age_to_beat)
+    except Explosive as error:
+        exploded = error.args[0]
+        return numbers.start, (
+            f"{soups.rule} is explosive: {len(exploded)} of its first {exploded[-1] + 1} soups in "
+            f"{soups.symmetry} outgrow {soups.max_live:,} cells, such as "
+            f"{soups.symmetry}:{soups.seed(exploded[0])}; it gets no census"
+        )
