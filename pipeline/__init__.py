@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from pipeline.life.stages.arrays import boards as boards
     from pipeline.life.stages.arrays import evolve as evolve
     from pipeline.life.stages.basins import basins as basins
+    from pipeline.life.stages.census import census as census
     from pipeline.life.stages.simulate import simulate as simulate
     from pipeline.stages.analyze import analyze as analyze
     from pipeline.stages.export import export as export
@@ -53,6 +54,7 @@ _HOMES = {
     "boards": "life.stages.arrays",
     "evolve": "life.stages.arrays",
     "basins": "life.stages.basins",
+    "census": "life.stages.census",
     "simulate": "life.stages.simulate",
     "analyze": "stages.analyze",
     "export": "stages.export",

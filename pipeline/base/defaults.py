@@ -19,4 +19,5 @@ ENGINE = "auto"
 SEEDS = 1
 DENSITY = 0.5
 SYMMETRY = "C1"
+ROOT = "soup"
 SPACE_TOPOLOGY = "torus"

@@ -14,6 +14,7 @@ from pipeline.base.errors import PipelineError
 from pipeline.cli import (
     analyze,
     basins,
+    census,
     export,
     generate,
     measure,
@@ -32,7 +33,7 @@ from pipeline.cli.options import Command, as_flag
 
 _GROUPS: dict[str, list[Any]] = {
     "Tower of Hanoi": [generate.generate, search.search, solve.solve, sequence.sequence],
-    "Game of Life": [simulate.simulate, basins.basins],
+    "Game of Life": [simulate.simulate, census.census, basins.basins],
     "Results": [study.study, analyze.analyze, report.report, show.show, export.export],
     "Any graph": [measure.measure],
     "Upkeep": [verify.verify, remove.remove],

@@ -24,7 +24,9 @@ from pipeline.hanoi.tables.results import Results
 from pipeline.hanoi.tables.searches import HANOI_LAYERS, HANOI_SEARCHES
 from pipeline.life.report import section as life
 from pipeline.life.report.basins import add_basins
+from pipeline.life.report.censuses import add_censuses
 from pipeline.life.stages import analyze as analyze_life
+from pipeline.life.tables.censuses import LIFE_CENSUSES
 from pipeline.life.tables.results import RunResults
 from pipeline.life.tables.runs import LIFE_OBJECTS, LIFE_RUNS, LIFE_STEPS, LIFE_SUMMARY
 from pipeline.life.tables.spaces import LIFE_ATTRACTORS, LIFE_DEPTHS, LIFE_SPACES
@@ -62,6 +64,7 @@ class Reported(Displayed):
     searches: int
     runs: int
     spaces: int = 0
+    censuses: int = 0
 
 
 class Extras(NamedTuple):
@@ -120,6 +123,7 @@ def _render(snapshot: Snapshot, folder: Path, extras: Extras) -> Reported:
     document, results, runs = Document(), Results.of(snapshot), RunResults.of(snapshot)
     hanoi.add_hanoi(document, results)
     life.add_life(document, runs)
+    add_censuses(document, snapshot)
     add_basins(document, snapshot)
     _add_downloads(document, snapshot)
     document.downloads |= extras.tables
@@ -131,8 +135,9 @@ def _render(snapshot: Snapshot, folder: Path, extras: Extras) -> Reported:
         sum(map(len, files.values())), folder, "the report", f"choose another {option('out')}"
     )
     publish(files, folder)
-    searches, spaces = (len(snapshot.names(table)) for table in (HANOI_SEARCHES, LIFE_SPACES))
-    return Reported(folder / "index.html", len(results.metrics), searches, len(runs.runs), spaces)
+    kinds = (HANOI_SEARCHES, LIFE_SPACES, LIFE_CENSUSES)
+    searches, *later = (len(snapshot.names(table)) for table in kinds)
+    return Reported(folder / "index.html", len(results.metrics), searches, len(runs.runs), *later)
 
 
 def _add_downloads(document: Document, snapshot: Snapshot) -> None:

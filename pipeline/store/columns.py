@@ -69,6 +69,13 @@ def list_rows(matrix: Ints, kind: pa.DataType) -> pa.Array:
     return pa.Array.from_buffers(kind, len(matrix), [None, _row_offsets(matrix)], children=[items])
 
 
+def text_lists(lists: Sequence[Sequence[str]]) -> pa.Array:
+    offsets = _converted(offsets_of(np.array([len(each) for each in lists])), pa.int32())
+    items = from_list([text for each in lists for text in each], pa.string())
+    buffers = [None, pa.py_buffer(offsets)]
+    return pa.Array.from_buffers(pa.list_(pa.string()), len(lists), buffers, children=[items])
+
+
 def to_numpy(array: pa.Array) -> Ints:
     """A view of an integer column that has no nulls."""
     values: Ints = np.frombuffer(array.buffers()[1], _NUMPY[array.type], array.offset + len(array))
