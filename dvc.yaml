@@ -40,6 +40,16 @@ stages:
       - data/study/life_macrocells
       - data/study/life_milestones
 
+  census:
+    desc: What Catagolue's soups leave
+    cmd: pipeline study --data data/study --stage census
+    deps: [data/study/plan/census.json]
+    outs:
+      - data/study/made/census.json
+      - data/study/life_censuses
+      - data/study/life_tallies
+      - data/study/life_finds
+
   basins:
     desc: All boards of small Life worlds
     cmd: pipeline study --data data/study --stage basins
@@ -85,4 +95,5 @@ plots:
   - lengths: {x: n, y: {reports/study/tables/study_search.csv: length}, template: by_entry}
   - distances: {x: n, y: {reports/study/tables/study_distances.csv: mean_distance}, template: by_entry}
   - live_cells: {x: step, y: {reports/study/tables/study_life.csv: live}, template: by_entry}
+  - sorts_of_object: {x: soups, y: {reports/study/tables/study_census.csv: sorts}, template: by_entry}
   - attractors: {x: states, y: {reports/study/tables/study_basins.csv: attractors}, template: by_entry}

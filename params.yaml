@@ -27,5 +27,7 @@ life:
   glider: {file: data/patterns/glider.lif, steps: 40}
   gun: {file: data/patterns/gosper-gun.lif, steps: 240}
 
+census: {soups: 20000}
+
 # Sides of square worlds.
 basins: {n: 2..5, topology: [torus, box]}

@@ -8,6 +8,7 @@ from typing import Any
 from pipeline.hanoi.stages import analyze as hanoi
 from pipeline.hanoi.tables.graphs import GRAPHS, HANOI_METRICS, STATES
 from pipeline.hanoi.tables.searches import DIAMETERS, SEARCHES
+from pipeline.life.tables.censuses import CENSUSES
 from pipeline.life.tables.results import RunResults
 from pipeline.life.tables.runs import ANALYZED, SIMULATED
 from pipeline.life.tables.spaces import SPACES
@@ -34,6 +35,7 @@ STAGES = (
     Stage("generate", "Hanoi states and edges", [t for t in _HANOI if t not in hanoi.ANALYZED]),
     Stage("search", "Hanoi searches from a tower", (*SEARCHES.tables, *DIAMETERS.tables)),
     Stage("simulate", "Life runs", SIMULATED),
+    Stage("census", "What Catagolue's soups leave", CENSUSES.tables),
     Stage("basins", "All boards of small Life worlds", SPACES.tables),
     Stage(
         "analyze_hanoi",
@@ -99,6 +101,14 @@ def _with_earlier_steps(snapshot: Snapshot, rows: list[Record]) -> list[Record]:
     ]
 
 
+def _censuses(censused: Any) -> list[Record]:
+    rows = []
+    for row in censused.censuses:
+        counts = [each["count"] for each in censused.tallies if each["census"] == row["census"]]
+        rows.append(row | {"sorts": len(counts), "objects": sum(counts)})
+    return rows
+
+
 _GENERATING = Section(
     "generate",
     "generate",
@@ -141,6 +151,14 @@ SECTIONS = {
         _with_earlier_steps,
         aliases={"file": "paths", "continue": "continue_"},
         inputs=("paths", "rules"),
+    ),
+    "census": Section(
+        "census",
+        "census",
+        "sorts_of_object",
+        ("rule", "symmetry"),
+        ("soups", "sorts", "objects", "settled"),
+        _censuses,
     ),
     "basins": Section(
         "basins",
