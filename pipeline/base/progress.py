@@ -32,6 +32,7 @@ class Task:
     total: int | None
     done: int = 0
     note: str = ""
+    left: float | None = None  # Seconds, if it knows better than its pace so far tells.
 
     def advance(self, amount: int = 1, note: str = "") -> None:
         self.done += amount

@@ -95,7 +95,7 @@ class _Clock:
         for task, (since, done_before) in self._first_seen.items():
             if task.total and done_before < task.done < task.total:
                 pace = (now - since) / (task.done - done_before)
-                times[task] = now - since, pace * (task.total - task.done)
+                times[task] = now - since, task.left or pace * (task.total - task.done)
         return times
 
 
