@@ -2,7 +2,7 @@
 
 import base64
 from collections import Counter
-from itertools import permutations, product
+from itertools import combinations, pairwise, permutations, product
 
 import igraph
 import numpy as np
@@ -47,6 +47,85 @@ def random_variant(draw, pegs):
     if draw.random() < 0.3:
         moves |= {(b, a) for a, b in moves}
     return Variant(pegs, frozenset(moves))
+
+
+def plain_stands(puzzle, n, stacks):
+    """Whether a puzzle file's rules let stacks of (size, face) stand."""
+    stacking, colours = puzzle.get("stacking", "smaller"), puzzle.get("colours")
+    for peg, stack in enumerate(stacks):
+        if "capacity" in puzzle and len(stack) > max(
+            0, eval(str(puzzle["capacity"][peg]), {"n": n})
+        ):
+            return False
+        for (low, _), (high, _) in combinations(stack, 2):
+            if stacking == "smaller" and high > low:
+                return False
+            if stacking.startswith("within") and high - low >= int(stacking.split()[1]):
+                return False
+        if stacking == "bottom" and any(size > stack[0][0] for size, _ in stack):
+            return False
+        for (low, low_face), (high, high_face) in pairwise(stack):
+            if low_face != high_face or (colours and low % colours == high % colours):
+                return False
+    return plain_spelling(stacks) not in puzzle.get("forbidden", ())
+
+
+def plain_spelling(stacks):
+    return "/".join(",".join(f"{size}{face}" for size, face in stack) for stack in stacks)
+
+
+def plain_states(puzzle, n):
+    """Every way to slip each disc in somewhere, of which those that stand are kept."""
+    states = {((),) * puzzle.get("pegs", 3)}
+    for size in [*range(1, n + 1)] * puzzle.get("copies", 1):
+        states = {
+            (*stacks[:peg], (*stack[:at], (size, face), *stack[at:]), *stacks[peg + 1 :])
+            for stacks in states
+            for peg, stack in enumerate(stacks)
+            for at in range(len(stack) + 1)
+            for face in ("ns" if puzzle.get("flip") else [""])
+        }
+    return {stacks for stacks in states if plain_stands(puzzle, n, stacks)}
+
+
+def plain_puzzle(puzzle, n):
+    """The spelled states of a puzzle file, and its moves as (src, dst, disc, from, to)."""
+    states, moves, sets = plain_states(puzzle, n), set(), puzzle.get("moves", {})
+    sets = {"other": sets} if isinstance(sets, str) else sets
+    for stacks, (a, b) in product(states, permutations(range(puzzle.get("pegs", 3)), 2)):
+        if stacks[a]:
+            size, face = stacks[a][-1]
+            own = sets.get(size) or sets.get(["even", "odd"][size % 2]) or sets.get("other")
+            after = list(stacks)
+            after[a] = stacks[a][:-1]
+            after[b] = (*stacks[b], (size, {"n": "s", "s": "n", "": ""}[face]))
+            if tuple(after) in states and (not own or f"{a + 1}{b + 1}" in own.split(",")):
+                moves.add((plain_spelling(stacks), plain_spelling(after), size, a + 1, b + 1))
+    return set(map(plain_spelling, states)), moves
+
+
+def random_puzzle(draw):
+    """A puzzle file with any of its keys, that is no move set and has states; and an n for it."""
+    pegs, copies = draw.choice([2, 3, 3, 3, 4]), draw.choice([1, 1, 1, 2])
+    n = draw.randint(1, 2) if copies > 1 else draw.randint(2, 4)
+    kinds = draw.sample([1, 2, "odd", "even", "other"], draw.randint(1, 3))
+    sets = {kind: random_variant(draw, pegs).text for kind in kinds}
+    options = {
+        "moves": draw.choice([sets, sets, sets[kinds[0]]]),
+        "stacking": draw.choice(["any", "bottom", "within 2", "within 3"]),
+        "capacity": [draw.choice(["n", "n", "n-1", "n-2", 1, 2, 4]) for _ in range(pegs)],
+        "colours": draw.choice([2, 3]),
+        "flip": True,
+    }
+    puzzle = {key: value for key, value in options.items() if draw.random() < 0.45}
+    puzzle |= {"pegs": pegs, "copies": copies}
+    states = sorted(map(plain_spelling, plain_states(puzzle, n)))
+    if len(states) < 6:
+        return random_puzzle(draw)
+    start, goal, *others = draw.sample(states, 5)
+    if draw.random() < 0.4 or not puzzle.keys() - {"pegs", "copies", "moves"}:
+        puzzle["forbidden"] = others
+    return puzzle | {"start": start, "goal": goal}, n
 
 
 def count_shortest_paths(graph, source):

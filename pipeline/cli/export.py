@@ -8,7 +8,7 @@ from typer import Option
 import pipeline
 from pipeline.base import defaults
 from pipeline.cli import output
-from pipeline.cli.options import DEFAULT_DATA, Data, Json, Moves, Pegs, Variant, call
+from pipeline.cli.options import DEFAULT_DATA, Data, Json, Moves, Pegs, Puzzle, Variant, call
 
 
 def export(
@@ -24,9 +24,10 @@ def export(
     pegs: Pegs = defaults.PEGS,
     variant: Variant = None,
     moves: Moves = None,
+    puzzle: Puzzle = None,
     labels: Annotated[
         str | None,
-        Option(metavar="placement|masks|none", help="In a picture. [default: placement if few]"),
+        Option(metavar="placement|masks|discs|none", help="In a picture. [default: none if many]"),
     ] = None,
     solution: Annotated[
         bool, Option("--solution", help="Mark an optimal solution; as .gif, move the discs.")

@@ -19,6 +19,7 @@ from pipeline.cli.options import (
     Json,
     Moves,
     Pegs,
+    Puzzle,
     Scheduler,
     call,
 )
@@ -32,6 +33,7 @@ def generate(
         Option(metavar="LIST", help=f"{VARIANT_LIST} [default: {defaults.VARIANTS_TO_GENERATE}]"),
     ] = None,
     moves: Moves = None,
+    puzzle: Puzzle = None,
     data: Data = DEFAULT_DATA,
     jobs: Jobs = None,
     scheduler: Scheduler = None,

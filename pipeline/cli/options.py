@@ -14,7 +14,10 @@ from pipeline.base.errors import PipelineError
 R = TypeVar("R")
 
 DEFAULT_DATA = Path(defaults.DATA)
-VARIANT_LIST = "A list of classic, linear, cyclic, star; or all."
+_NAMES = (
+    "classic, linear, cyclic, star, london, oxford, magnetic, bottleneck, stanford, rainbow, double"
+)
+VARIANT_LIST = f"A list of {_NAMES}; or all move sets."
 
 Data = Annotated[Path, Option(metavar="DIR", help="The folder of tables.")]
 Json = Annotated[bool, Option("--json", help="Print the result as one JSON object.")]
@@ -32,11 +35,12 @@ Discs = Annotated[
 Pegs = Annotated[int, Option(metavar="N", help="Number of pegs, 2 to 9.")]
 Variant = Annotated[
     str | None,
-    Option(metavar="NAME", help=f"classic, linear, cyclic or star. [default: {defaults.VARIANT}]"),
+    Option(metavar="NAME", help=f"One of {_NAMES}. [default: {defaults.VARIANT}]"),
 ]
 Moves = Annotated[
     str | None, Option(metavar="LIST", help="Your own move set, as in 12,23,31 or '1>2 2>3'.")
 ]
+Puzzle = Annotated[Path | None, Option(metavar="FILE", help="Your own puzzle, as a YAML file.")]
 
 _FLAGS = {"from_peg": "from", "to_peg": "to", "start": "from", "goal": "to"}
 

@@ -18,6 +18,7 @@ from pipeline.cli.options import (
     Json,
     Moves,
     Pegs,
+    Puzzle,
     Scheduler,
     call,
 )
@@ -35,6 +36,7 @@ def search(
         str | None, Option(metavar="LIST", help=f"{VARIANT_LIST} [default: {defaults.VARIANT}]")
     ] = None,
     moves: Moves = None,
+    puzzle: Puzzle = None,
     from_peg: Annotated[
         int, Option("--from", metavar="PEG", help="Where the tower starts.")
     ] = defaults.START_PEG,

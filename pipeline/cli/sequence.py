@@ -8,7 +8,7 @@ from typer import Argument, Option
 import pipeline
 from pipeline.base import defaults
 from pipeline.cli import output
-from pipeline.cli.options import DEFAULT_DATA, Data, Json, Moves, Pegs, Variant, call
+from pipeline.cli.options import DEFAULT_DATA, Data, Json, Moves, Pegs, Puzzle, Variant, call
 
 
 def sequence(
@@ -22,6 +22,7 @@ def sequence(
     pegs: Pegs = defaults.PEGS,
     variant: Variant = None,
     moves: Moves = None,
+    puzzle: Puzzle = None,
     from_peg: Annotated[
         int | None,
         Option(

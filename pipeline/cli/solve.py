@@ -14,7 +14,7 @@ from pipeline.base.errors import PipelineError
 from pipeline.base.text import counted
 from pipeline.base.validation import refuse_together
 from pipeline.cli import output, terminal, verdicts
-from pipeline.cli.options import Json, Moves, Pegs, Variant
+from pipeline.cli.options import Json, Moves, Pegs, Puzzle, Variant
 
 if TYPE_CHECKING:
     from pipeline.hanoi.puzzles.solution import Solution, Step
@@ -27,12 +27,16 @@ def solve(
     pegs: Pegs = defaults.PEGS,
     variant: Variant = None,
     moves: Moves = None,
+    puzzle: Puzzle = None,
     start: Annotated[
-        str,
+        str | None,
         Option(
-            "--from", metavar="PLACE", help="A peg; each disc's peg, largest first; or state:ID."
+            "--from",
+            metavar="PLACE",
+            help="A peg; each disc's peg, largest first; stacks, as in 3,2//1; or state:ID. "
+            f"[default: {defaults.START_PEG}]",
         ),
-    ] = str(defaults.START_PEG),
+    ] = None,
     goal: Annotated[
         str | None, Option("--to", metavar="PLACE", help="Likewise. [default: the last peg]")
     ] = None,
@@ -51,12 +55,12 @@ def solve(
     """
     paths = verdicts.paths_to_check(check, more, peg_names, csv, answer)
     refuse_together(check=bool(paths), length_only=length_only, all=every)
-    puzzle: dict[str, Any] = {"pegs": pegs, "variant": variant, "moves": moves}
-    puzzle |= {"start": start, "goal": goal}
+    problem: dict[str, Any] = {"pegs": pegs, "variant": variant, "moves": moves, "puzzle": puzzle}
+    problem |= {"start": start, "goal": goal}
     if paths:
-        verdicts.check(paths, n, puzzle, peg_names=peg_names, answer=answer, csv=csv, json=json)
+        verdicts.check(paths, n, problem, peg_names=peg_names, answer=answer, csv=csv, json=json)
         return
-    solution = pipeline.solve(n, **puzzle, length_only=length_only)
+    solution = pipeline.solve(n, **problem, length_only=length_only)
     if solution.length is None or length_only:
         _print_length(solution, json, {"count": "0", "solutions": []} if every else {"moves": None})
     elif solution.length > MOST_MOVES_PRINTED:

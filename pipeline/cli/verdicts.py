@@ -52,7 +52,7 @@ def paths_to_check(
 def check(
     paths: list[Path],
     n: int,
-    puzzle: dict[str, Any],
+    problem: dict[str, Any],
     *,
     peg_names: str | None,
     csv: bool,
@@ -63,7 +63,7 @@ def check(
     refuse_together(csv=csv, json=json)
     from pipeline.hanoi.stages import check as stage
 
-    options: dict[str, Any] = puzzle | {"peg_names": peg_names, "answer": answer}
+    options: dict[str, Any] = problem | {"peg_names": peg_names, "answer": answer}
     if len(paths) == 1 and not csv and not paths[0].is_dir():
         _print_verdict(stage.check(paths[0], n, **options), json)
         return

@@ -9,7 +9,9 @@ from pipeline.base.errors import PipelineError, excerpt
 from pipeline.base.files import local_path
 from pipeline.base.text import PathLike
 from pipeline.base.validation import Numbers
-from pipeline.hanoi.puzzles.variants import Moves, choose_one
+from pipeline.hanoi.puzzles.definitions import Definition, choose_one
+from pipeline.hanoi.puzzles.puzzle import Puzzle
+from pipeline.hanoi.puzzles.variants import Moves
 from pipeline.hanoi.stages.export import GRAPH_FILES, GRAPH_PICTURES, export_graph
 from pipeline.life.stages.export import RUN_FILES, export_run, print_run
 from pipeline.store.ownership import refuse_if_owned
@@ -23,6 +25,7 @@ def export(
     pegs: int = defaults.PEGS,
     variant: str | None = None,
     moves: Moves | None = None,
+    puzzle: Definition | None = None,
     labels: str | None = None,
     solution: bool = False,
     start: int | str | None = None,
@@ -37,9 +40,10 @@ def export(
         out: The file, whose ending names the format. `"-"` prints a run's boards instead.
         n: The number of discs.
         pegs: Number of pegs, 2 to 9.
-        variant: A named move set; by default classic.
+        variant: A named move set or puzzle; by default classic.
         moves: A move set of your own instead, as `"12,23,31"` or pairs of pegs.
-        labels: In a picture of a graph: `"placement"`, `"masks"` or `"none"`.
+        puzzle: Or a puzzle of your own: a YAML file, or a mapping with the same keys.
+        labels: In a picture of a graph: `"placement"`, `"masks"`, `"discs"` or `"none"`.
         solution: Mark an optimal solution in a picture of the graph, or animate it as `.gif`.
         start: Where the solution starts, as for `solve`; by default on peg 1.
         goal: Where it ends; by default on the last peg.
@@ -63,11 +67,9 @@ def export(
         raise PipelineError(f"a solution needs {option('n')}, the number of discs")
     if n is not None and run is None and step is None:
         _require_kind(kind, GRAPH_FILES, "a graph")
-        chosen = choose_one(pegs, variant, moves)
-        export_graph(
-            chosen, n, kind, path, labels=labels, solution=solution, start=start, goal=goal
-        )
-    elif run is not None and (n, pegs, variant, moves) == (None, defaults.PEGS, None, None):
+        chosen = Puzzle(choose_one(pegs, variant, moves, puzzle), n)
+        export_graph(chosen, kind, path, labels=labels, solution=solution, start=start, goal=goal)
+    elif run is not None and pegs == defaults.PEGS and (n, variant, moves, puzzle) == (None,) * 4:
         if is_printed:
             print_run(data, run, step)
         else:
@@ -75,8 +77,9 @@ def export(
             export_run(data, run, step, kind, path)
     else:
         raise PipelineError(
-            f"give {option('n')} (with {option('pegs')}, {option('variant')} or "
-            f"{option('moves')}), or {option('run')} (with {option('step')})"
+            f"give {option('n')} (with {option('pegs')}, {option('variant')}, "
+            f"{option('moves')} or {option('puzzle')}), "
+            f"or {option('run')} (with {option('step')})"
         )
     return path
 

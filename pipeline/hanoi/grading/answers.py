@@ -15,7 +15,8 @@ from pipeline.hanoi.grading.readings import LineKind, Surroundings
 from pipeline.hanoi.grading.referee import Written
 from pipeline.hanoi.grading.tidying import numbering, tidy
 from pipeline.hanoi.grading.vocabulary import speaks_of_several_discs
-from pipeline.hanoi.solve.solver import Puzzle
+from pipeline.hanoi.puzzles.puzzle import Problem
+from pipeline.hanoi.puzzles.states import to_placement
 
 _END_OF_THOUGHT = re.compile(r"</think(?:ing)?>|<answer>", re.I)
 _FINAL = re.compile(r"final|answer|correct(?:ed|ion)|\bmoves\W{0,3}=", re.I)
@@ -30,7 +31,7 @@ class Answer:
 
 @dataclass(frozen=True)
 class Finder:
-    puzzle: Puzzle
+    problem: Problem
     name: str  # Of the file.
     peg_names: Sequence[str] | None = None
     which: int | None = None  # The list to take, from 1; or -1 for the last.
@@ -38,12 +39,12 @@ class Finder:
     @property
     def context(self) -> Surroundings:
         names = naming.KNOWN_NAMES | set(self.peg_names or ())
-        return Surroundings(len(self.puzzle.start), self.puzzle.variant.pegs, names)
+        return Surroundings(self.problem.puzzle.n, self.problem.puzzle.pegs, names)
 
     def in_text(self, text: str) -> Answer:
         """The moves that a text gives as its answer."""
         lines = move_list.read_lines(text, self.context)
-        lister = Lister(self.puzzle, self.peg_names)
+        lister = Lister(self.problem, self.peg_names)
         lists = lister.lists(lines, with_asides=False)
         has_asides = any(
             line.reading.kind is LineKind.ASIDE or line.reading.further for line in lines
@@ -65,15 +66,15 @@ class Finder:
 
     def in_lines(self, lines: list[MoveLine]) -> Answer:
         """The moves of lines that hold nothing else."""
-        chosen = Lister(self.puzzle, self.peg_names).played(lines)
+        chosen = Lister(self.problem, self.peg_names).played(lines)
         self._require_naming(chosen)
         return self._answer(chosen, [])
 
     def _answer(self, chosen: Candidate, remarks: list[str]) -> Answer:
         assert chosen.naming and chosen.played
-        reached, goal = chosen.played.reached, self.puzzle.goal
+        reached, (start, goal) = to_placement(chosen.played.reached), self.problem.placements
         is_tower = len(set(reached)) == len(set(goal)) == 1 and not chosen.played.illegal
-        if is_tower and reached not in (goal, self.puzzle.start):
+        if is_tower and reached not in (goal, start):
             remarks.append(
                 f"the tower ends on peg {reached[0]}; if that is the goal, "
                 f"say {option('goal', reached[0])}"
@@ -133,7 +134,7 @@ class Finder:
         raise fault(
             self.name,
             line.number,
-            f"cannot tell which of the {self.puzzle.variant.pegs} pegs {excerpt(rarest)} is: the "
+            f"cannot tell which of the {self.problem.puzzle.pegs} pegs {excerpt(rarest)} is: the "
             f"moves name {known}; mend it, or give {option('pegs')} or {option('peg_names')}",
         )
 
@@ -168,7 +169,7 @@ class Finder:
             )
         for line in beside:
             count = move_list.count_in(line)
-            if count not in (None, chosen.length, len(self.puzzle.start)):
+            if count not in (None, chosen.length, self.problem.puzzle.n):
                 remarks.append(f"line {line.number} counts {count:,} moves, not {chosen.length:,}")
         if any(_is_cut_off(line, last, lines) for line in (chosen.lines[-1], *beside)):
             remarks.append("the list seems to break off")

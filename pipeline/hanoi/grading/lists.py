@@ -10,7 +10,7 @@ from pipeline.hanoi.grading import move_list, naming
 from pipeline.hanoi.grading.move_list import MoveLine, MovePassage
 from pipeline.hanoi.grading.naming import Naming
 from pipeline.hanoi.grading.referee import Replay, Written, replay
-from pipeline.hanoi.solve.solver import Puzzle
+from pipeline.hanoi.puzzles.puzzle import Problem
 
 _LOOKAHEAD = 64  # Moves that are tried to tell a new list from the next part of one.
 
@@ -36,16 +36,16 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Lister:
-    puzzle: Puzzle
+    problem: Problem
     peg_names: Sequence[str] | None
 
     def played(self, lines: list[MoveLine]) -> Candidate:
-        found = naming.best_naming(self.puzzle, lines, self.peg_names)
+        found = naming.best_naming(self.problem, lines, self.peg_names)
         if not found:
             return Candidate(lines)
         moves = list(found.moves(lines))
-        played = replay(self.puzzle, moves)
-        return Candidate(lines, found, moves, played, played.solves(self.puzzle))
+        played = replay(self.problem, moves)
+        return Candidate(lines, found, moves, played, played.solves(self.problem))
 
     def lists(self, lines: list[MoveLine], with_asides: bool) -> list[Candidate]:
         """Passages in one notation are joined where the later one goes on from the earlier."""
@@ -78,8 +78,8 @@ class Lister:
             return self.played(whole)
         if not played or played.illegal or not state.naming or names - state.naming.pegs.keys():
             return state
-        onward = replay(self.puzzle, state.naming.moves(passage.lines), played.reached)
-        return Candidate(whole, state.naming, played=onward, solves=onward.solves(self.puzzle))
+        onward = replay(self.problem, state.naming.moves(passage.lines), played.reached)
+        return Candidate(whole, state.naming, played=onward, solves=onward.solves(self.problem))
 
     def _starts_again(
         self, state: Candidate, last: MoveLine, passage: MovePassage, ahead: list[MoveLine]
@@ -96,7 +96,7 @@ class Lister:
             fits = names.keys() <= state.naming.pegs.keys()
             reading = state.naming if fits or not fresh.naming else fresh.naming
             if fits or not (reading.reorder or state.naming.reorder):
-                onward = replay(self.puzzle, reading.moves(ahead), state.played.reached).legal
+                onward = replay(self.problem, reading.moves(ahead), state.played.reached).legal
         if state.solves:
             return fresh.played.legal >= max(onward, passage.after_comment)
         if fresh.played.legal <= onward and onward:

@@ -13,7 +13,8 @@ from pipeline.hanoi.grading.readings import Mention
 from pipeline.hanoi.grading.referee import Written, replay
 from pipeline.hanoi.grading.tidying import tidy
 from pipeline.hanoi.grading.vocabulary import peg_name
-from pipeline.hanoi.solve.solver import Puzzle
+from pipeline.hanoi.puzzles.puzzle import Problem
+from pipeline.hanoi.puzzles.states import to_placement
 
 _SOURCE = ("source", "src", "start", "origin", "initial", "beg", "begin", "init", "orig")
 _SPARE = (
@@ -73,16 +74,17 @@ def names_in(moves: Iterable[Mention]) -> Counter[str]:
 
 
 def best_naming(
-    puzzle: Puzzle, lines: Sequence[MoveLine], given: Sequence[str] | None
+    problem: Problem, lines: Sequence[MoveLine], given: Sequence[str] | None
 ) -> Naming | None:
     """The first reading that solves the puzzle, or else the usual one. None if none fits."""
     moves = [move for line in lines for move in line.reading.moves]
     best, best_score = None, (-_MARGIN, [False])
-    for naming, is_usual in _namings(puzzle, moves, given):
-        played = replay(puzzle, naming.moves(lines))
-        if played.solves(puzzle):
+    for naming, is_usual in _namings(problem, moves, given):
+        played = replay(problem, naming.moves(lines))
+        if played.solves(problem):
             return naming
-        at_goal = [a == b for a, b in zip(played.reached, puzzle.goal, strict=True)]
+        reached = to_placement(played.reached)
+        at_goal = [a == b for a, b in zip(reached, problem.placements[1], strict=True)]
         score = (played.legal, at_goal) if is_usual else (played.legal - _MARGIN + 1, [])
         if score > best_score:
             best, best_score = naming, score
@@ -90,7 +92,7 @@ def best_naming(
 
 
 def _namings(
-    puzzle: Puzzle, moves: list[Mention], given: Sequence[str] | None
+    problem: Problem, moves: list[Mention], given: Sequence[str] | None
 ) -> Iterator[tuple[Naming, bool]]:
     """Every reading that fits, the likeliest first, and whether it is a usual one."""
     distinct = set(moves)
@@ -103,8 +105,8 @@ def _namings(
             orders.append((_disc_then_peg, "each move is a disc and its new peg"))
     for reorder, order in orders:
         read = {reorder(move) for move in distinct} if reorder else distinct
-        pegs = list(_peg_readings(puzzle, set(names_in(read)), given))
-        discs = list(_disc_readings(len(puzzle.start), read, moves))
+        pegs = list(_peg_readings(problem, set(names_in(read)), given))
+        discs = list(_disc_readings(problem.puzzle.n, read, moves))
         for (disc, numbering, usual), (names, note) in product(discs, pegs):
             remarks = tuple(remark for remark in (order, note, numbering) if remark)
             yield Naming(names, disc, remarks, reorder), usual and not reorder
@@ -136,10 +138,10 @@ def _disc_readings(
 
 
 def _peg_readings(
-    puzzle: Puzzle, names: set[str], given: Sequence[str] | None
+    problem: Problem, names: set[str], given: Sequence[str] | None
 ) -> Iterator[tuple[dict[str, int], str]]:
     """Each numbering of the names that fits, with a remark unless it is our own."""
-    pegs = puzzle.variant.pegs
+    pegs = problem.puzzle.pegs
     if given:
         if names <= set(given):
             yield {name: peg for peg, name in enumerate(given, 1)}, ""
@@ -159,25 +161,26 @@ def _peg_readings(
             return
     fitting = [
         {name: vocabulary[name] for name in names}
-        for vocabulary in _vocabularies(puzzle, names)
+        for vocabulary in _vocabularies(problem, names)
         if names <= vocabulary.keys()
     ]
-    for reading in fitting or _any_order(puzzle, names):
+    for reading in fitting or _any_order(problem, names):
         told = ", ".join(
             f"{name} is peg {reading[name]}" for name in sorted(names, key=reading.__getitem__)
         )
         yield reading, told
 
 
-def _towers(puzzle: Puzzle) -> tuple[int, int]:
+def _towers(problem: Problem) -> tuple[int, int]:
     """The pegs that are meant by source and target."""
-    start, goal = puzzle.start[0], puzzle.goal[0]
-    towers = len(set(puzzle.start)) == len(set(puzzle.goal)) == 1 and start != goal
-    return (start, goal) if towers else (1, puzzle.variant.pegs)
+    first, last = problem.placements
+    start, goal = first[0], last[0]
+    towers = len(set(first)) == len(set(last)) == 1 and start != goal
+    return (start, goal) if towers else (1, problem.puzzle.pegs)
 
 
-def _vocabularies(puzzle: Puzzle, names: set[str]) -> Iterator[dict[str, int]]:
-    pegs, (start, goal) = puzzle.variant.pegs, _towers(puzzle)
+def _vocabularies(problem: Problem, names: set[str]) -> Iterator[dict[str, int]]:
+    pegs, (start, goal) = problem.puzzle.pegs, _towers(problem)
     for words in (*_SEQUENCES, "x y z", "p q r s"):
         if len(words.split()) >= pegs:
             yield {word: peg for peg, word in enumerate(words.split(), 1)}
@@ -195,9 +198,9 @@ def _vocabularies(puzzle: Puzzle, names: set[str]) -> Iterator[dict[str, int]]:
         yield {f"{stem}{k}": k + (f"{stem}0" in names) for k in range(10)}
 
 
-def _any_order(puzzle: Puzzle, names: set[str]) -> Iterator[dict[str, int]]:
+def _any_order(problem: Problem, names: set[str]) -> Iterator[dict[str, int]]:
     """Names that say nothing of their order may have any, except that source and target hold."""
-    pegs, (start, goal) = puzzle.variant.pegs, _towers(puzzle)
+    pegs, (start, goal) = problem.puzzle.pegs, _towers(problem)
     if len(names) > pegs or any(_is_number(name) for name in names):
         return
     fixed = {name: start if name in _SOURCE else goal for name in names & {*_SOURCE, *_GOAL}}

@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 from pipeline.base.notebook import Displayed
 from pipeline.base.progress import stop_if_cancelled
-from pipeline.hanoi.puzzles.solution import Placement, Step
-from pipeline.hanoi.solve.solver import Puzzle, solve
+from pipeline.hanoi.puzzles.puzzle import Problem, Puzzle
+from pipeline.hanoi.puzzles.solution import Step
+from pipeline.hanoi.puzzles.states import Stacks
+from pipeline.hanoi.solve.solver import solve
 
 
 class Written(NamedTuple):
@@ -30,11 +32,11 @@ class Illegal:
 
 class Replay(NamedTuple):
     legal: int  # How many moves were made.
-    reached: Placement
+    reached: Stacks
     illegal: Illegal | None
 
-    def solves(self, puzzle: Puzzle) -> bool:
-        return self.reached == puzzle.goal and not self.illegal
+    def solves(self, problem: Problem) -> bool:
+        return self.reached in problem.goals and not self.illegal
 
 
 @dataclass(frozen=True)
@@ -45,65 +47,61 @@ class Verdict(Displayed):
     optimal_length: int | None
     first_illegal: Illegal | None
     solved: bool
-    placement: str
+    placement: str  # For a puzzle that is no move set, the stacks.
     remaining: int | None  # None if the goal cannot be reached from there.
     best_next: Step | None
 
 
-def judge(puzzle: Puzzle, moves: list[Written]) -> Verdict:
-    played, best = replay(puzzle, moves), solve(puzzle)
-    rest = best if played.reached == puzzle.start else solve(replace(puzzle, start=played.reached))
+def judge(problem: Problem, moves: list[Written]) -> Verdict:
+    played, best = replay(problem, moves), solve(problem)
+    rest = (
+        best if played.reached == problem.start else solve(replace(problem, start=played.reached))
+    )
     return Verdict(
         moves_given=len(moves),
         optimal_length=best.length,
         first_illegal=played.illegal,
-        solved=played.solves(puzzle),
-        placement="".join(map(str, played.reached)),
+        solved=played.solves(problem),
+        placement=problem.puzzle.spell(played.reached),
         remaining=rest.length,
         best_next=next(rest.moves(), None),
     )
 
 
-def replay(puzzle: Puzzle, moves: Iterable[Written], start: Placement | None = None) -> Replay:
-    """Make the moves up to the first illegal one, from `start` or else the puzzle's own."""
-    homes = list((start or puzzle.start)[::-1])  # Smallest first, so `index` finds a top disc.
-    legal = 0
+def replay(problem: Problem, moves: Iterable[Written], start: Stacks | None = None) -> Replay:
+    """Make the moves up to the first illegal one, from `start` or else the problem's own."""
+    stacks, legal = start or problem.start, 0
     for move in moves:
-        if reason := _make(puzzle, homes, move):
-            return Replay(legal, tuple(homes[::-1]), Illegal(legal + 1, move.line, reason))
-        legal += 1
+        if isinstance(made := _make(problem.puzzle, stacks, move), str):
+            return Replay(legal, stacks, Illegal(legal + 1, move.line, made))
+        stacks, legal = made, legal + 1
         if legal % 4096 == 0:
             stop_if_cancelled()
-    return Replay(legal, tuple(homes[::-1]), None)
+    return Replay(legal, stacks, None)
 
 
-def _make(puzzle: Puzzle, homes: list[int], move: Written) -> str | None:
-    """Make a move, or say why it is illegal."""
+def _make(puzzle: Puzzle, stacks: Stacks, move: Written) -> Stacks | str:
+    """The state after a move, or why it is illegal."""
     _, named, a, b, off, onto = move
     if a is None or b is None:
         for disc in (named, off, onto):
-            if disc is not None and not 1 <= disc <= len(homes):
-                return f"there is no disc {disc}; they are 1 to {len(homes)}"
-        a = homes[(named or 1) - 1] if a is None else a
-        b = homes[(onto or 1) - 1] if b is None else b
-    pegs = puzzle.variant.pegs
-    for peg in (a, b):
-        if not 1 <= peg <= pegs:
-            return f"there is no peg {peg}; they are 1 to {pegs}"
-    if a == b:
-        return f"it goes from peg {a} to the same peg"
-    if a not in homes:
-        return f"peg {a} is empty"
-    disc = homes.index(a) + 1
-    if named not in (None, disc):
-        return f"the top disc of peg {a} is disc {disc}, not disc {named}"
-    if (a, b) not in puzzle.variant.moves:
-        return f"{puzzle.variant.name} allows no move from peg {a} to peg {b}"
-    if b in homes[:disc]:
-        return f"disc {disc} would land on the smaller disc {homes.index(b) + 1} on peg {b}"
-    if off is not None and (off <= disc or homes[off - 1] != a or a in homes[disc : off - 1]):
-        return f"disc {disc} does not lie on disc {off}"
-    if onto is not None and homes.index(b) + 1 != onto:
+            if disc is not None and not 1 <= disc <= puzzle.n:
+                return f"there is no disc {disc}; they are 1 to {puzzle.n}"
+        sources = _homes(stacks, named or 1) if a is None else [a]
+        targets = _homes(stacks, onto or 1) if b is None else [b]
+        if len(ways := [(x, y) for x in sources for y in targets if x != y]) > 1:
+            return "copies of a disc are on several pegs, and it does not say which it means"
+        a, b = ways[0] if ways else (sources[0], targets[0])
+    if reason := puzzle.why_illegal(stacks, a, b, named):
+        return reason
+    if off is not None and [abs(disc) for disc in stacks[a - 1][-2:-1]] != [off]:
+        return f"disc {abs(stacks[a - 1][-1])} does not lie on disc {off}"
+    if onto is not None and [abs(disc) for disc in stacks[b - 1][-1:]] != [onto]:
         return f"disc {onto} is not on top of peg {b}"
-    homes[disc - 1] = b
-    return None
+    return puzzle.after(stacks, a, b)
+
+
+def _homes(stacks: Stacks, size: int) -> list[int]:
+    """The pegs that have such a disc on top, or else the first that has one at all."""
+    holding = [peg for peg, stack in enumerate(stacks, 1) if size in map(abs, stack)]
+    return [peg for peg in holding if abs(stacks[peg - 1][-1]) == size] or holding[:1]

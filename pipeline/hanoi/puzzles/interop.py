@@ -1,5 +1,6 @@
 """A Hanoi graph in other people's terms: frames, networkx, igraph and graph files."""
 
+import csv
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -8,12 +9,14 @@ import numpy as np
 
 from pipeline.base import defaults, progress
 from pipeline.base.arguments import checked
-from pipeline.base.arrays import Ints, ceil_div, spans
+from pipeline.base.arrays import Ints, ceil_div
 from pipeline.base.errors import PipelineError
 from pipeline.base.limits import require_disk, require_memory
-from pipeline.hanoi.puzzles.moves import Edges, expected_arcs, legal_moves
-from pipeline.hanoi.puzzles.states import State, count_states, placements, to_state
-from pipeline.hanoi.puzzles.variants import Moves, Variant, choose_one
+from pipeline.hanoi.puzzles.definitions import Definition, choose_one
+from pipeline.hanoi.puzzles.moves import Edges
+from pipeline.hanoi.puzzles.puzzle import Puzzle
+from pipeline.hanoi.puzzles.states import State
+from pipeline.hanoi.puzzles.variants import Moves
 
 if TYPE_CHECKING:
     import polars as pl
@@ -31,16 +34,19 @@ def edges(
     pegs: int = defaults.PEGS,
     variant: str | None = None,
     moves: Moves | None = None,
+    puzzle: Definition | None = None,
     within: bool = False,
 ) -> "pl.DataFrame":
     """The legal moves from some states (by default all), sorted by `src` and `dst`.
 
     Args:
-        states: Each an id such as `9`, a placement such as `"211"`, or masks such as `[3, 4, 0]`.
+        states: Each an id such as `9`, a placement such as `"211"`, stacks such as `"2,1/3/"`,
+            or for a move set masks such as `[3, 4, 0]`.
         n: The number of discs.
         pegs: The number of pegs.
-        variant: A named move set; `classic` by default.
+        variant: A named move set or puzzle; `classic` by default.
         moves: Your own move set, as in `"12,23,31"`.
+        puzzle: Or a puzzle of your own: a YAML file, or a mapping with the same keys.
         within: Leave out the moves that lead to any other state. A state may then be in no row, so
             to measure these states, give them to `to_networkx` or `to_igraph`.
 
@@ -49,11 +55,11 @@ def edges(
     """
     import polars as pl
 
-    chosen = choose_one(pegs, variant, moves)
-    ids = _ids(states, chosen, n, 80)
+    chosen = Puzzle(choose_one(pegs, variant, moves, puzzle), n)
+    ids = _ids(states, chosen, 80)
     if not within:
-        return pl.DataFrame(legal_moves(ids, chosen, n)._asdict())
-    found = _moves_within(ids, chosen, n)
+        return pl.DataFrame(chosen.legal_moves(ids)._asdict())
+    found = _moves_within(ids, chosen)
     if alone := len(ids) - len(np.union1d(found.src, found.dst)):
         progress.notices.warning(
             f"no row names {alone:,} of these states, which no move joins to the others; "
@@ -69,27 +75,31 @@ def to_networkx(
     variant: str | None = None,
     moves: Moves | None = None,
     *,
+    puzzle: Definition | None = None,
     states: str | Iterable[State] | None = None,
 ) -> Any:
-    """A `networkx.DiGraph` whose nodes are placements, with the attributes `state` and `label`.
+    """A `networkx.DiGraph` whose nodes are placements, or stacks if the puzzle is no move set.
 
-    Each arc has `disc`, `from_peg` and `to_peg`.
+    Each node has `state` and `label`, and each arc has `disc`, `from_peg` and `to_peg`.
 
     Args:
-        n, pegs, variant, moves: As for `edges`.
+        n, pegs, variant, moves, puzzle: As for `edges`.
         states: Keep only these states, and the moves between them.
 
     >>> list(to_networkx(2, states=["11", "12", "33"]).degree)
     [('11', 2), ('12', 2), ('33', 0)]
     """
+    return _networkx(Puzzle(choose_one(pegs, variant, moves, puzzle), n), states)
+
+
+def _networkx(puzzle: Puzzle, states: str | Iterable[State] | None = None) -> Any:
     import networkx as nx
 
-    chosen = choose_one(pegs, variant, moves)
-    ids = _ids(states, chosen, n, 800)
-    graph = nx.DiGraph(name=f"{chosen.name}, {pegs} pegs, {n} discs")
-    labels = zip(ids.tolist(), placements(ids, pegs, n), strict=True)
+    ids = _ids(states, puzzle, 800)
+    graph = nx.DiGraph(name=f"{puzzle.rules.name}, {puzzle.pegs} pegs, {puzzle.discs} discs")
+    labels = zip(ids.tolist(), puzzle.labels(ids), strict=True)
     graph.add_nodes_from((text, {"state": state, "label": text}) for state, text in labels)
-    arcs = _arcs(chosen, n) if states is None else _rows(_moves_within(ids, chosen, n), pegs, n)
+    arcs = _arcs(puzzle) if states is None else _rows(_moves_within(ids, puzzle), puzzle)
     graph.add_edges_from(
         (src, dst, dict(zip(_DETAILS, details, strict=True))) for src, dst, *details in arcs
     )
@@ -103,14 +113,15 @@ def to_igraph(
     variant: str | None = None,
     moves: Moves | None = None,
     *,
+    puzzle: Definition | None = None,
     states: str | Iterable[State] | None = None,
 ) -> Any:
-    """A directed `igraph.Graph` whose vertex numbers are states and whose names are placements.
+    """A directed `igraph.Graph` whose vertices are states, named by placement or stacks.
 
     Each arc has `disc`, `from_peg` and `to_peg`.
 
     Args:
-        n, pegs, variant, moves: As for `edges`.
+        n, pegs, variant, moves, puzzle: As for `edges`.
         states: Keep only these states, numbered anew in their order, and the moves between them.
 
     >>> to_igraph(2).ecount()
@@ -118,108 +129,110 @@ def to_igraph(
     """
     import igraph
 
-    chosen = choose_one(pegs, variant, moves)
-    ids = _ids(states, chosen, n, 300)
-    found = _moves_within(ids, chosen, n)
+    chosen = Puzzle(choose_one(pegs, variant, moves, puzzle), n)
+    ids = _ids(states, chosen, 300)
+    found = _moves_within(ids, chosen)
     graph = igraph.Graph(len(ids), directed=True)
-    graph.vs["name"] = placements(ids, pegs, n)
+    graph.vs["name"] = chosen.labels(ids)
     details = {name: getattr(found, name).tolist() for name in _DETAILS}
     graph.add_edges(np.searchsorted(ids, np.stack([found.src, found.dst], axis=1)), details)
     return graph
 
 
-def write_graphml(variant: Variant, n: int, path: Path) -> None:
+def write_graphml(puzzle: Puzzle, path: Path) -> None:
     import networkx as nx
 
-    _require_room(variant, n, 3000, path)
-    nx.write_graphml_xml(to_networkx(n, variant.pegs, variant.name), path)
+    _require_room(puzzle, 3000, path)
+    nx.write_graphml_xml(_networkx(puzzle), path)
 
 
-def write_gexf(variant: Variant, n: int, path: Path) -> None:
+def write_gexf(puzzle: Puzzle, path: Path) -> None:
     import networkx as nx
 
-    _require_room(variant, n, 4000, path)
-    nx.write_gexf(to_networkx(n, variant.pegs, variant.name), path)
+    _require_room(puzzle, 4000, path)
+    nx.write_gexf(_networkx(puzzle), path)
 
 
-def write_dot(variant: Variant, n: int, path: Path) -> None:
-    _require_room(variant, n, 0, path)
+def write_dot(puzzle: Puzzle, path: Path) -> None:
+    _require_room(puzzle, 0, path)
     with path.open("w", newline="\n") as file:
-        file.write(f'digraph "{variant.name}" {{\n')
-        for start, stop in spans(variant.pegs**n, 1 << 14):
-            labels = placements(np.arange(start, stop), variant.pegs, n)
-            file.writelines(f'  "{label}";\n' for label in labels)
+        file.write(f'digraph "{puzzle.rules.name}" {{\n')
+        for ids in puzzle.all_states("states"):
+            file.writelines(f'  "{label}";\n' for label in puzzle.labels(ids))
         arc = '  "{}" -> "{}" [disc={}, from_peg={}, to_peg={}];\n'
-        file.writelines(arc.format(*row) for row in _arcs(variant, n))
+        file.writelines(arc.format(*row) for row in _arcs(puzzle))
         file.write("}\n")
 
 
-def write_csv(variant: Variant, n: int, path: Path) -> None:
-    _require_room(variant, n, 0, path)
+def write_csv(puzzle: Puzzle, path: Path) -> None:
+    _require_room(puzzle, 0, path)
     with path.open("w", newline="\n") as file:
-        file.write(",".join(Edges._fields) + "\n")
-        file.writelines("{},{},{},{},{}\n".format(*row) for row in _arcs(variant, n))
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(Edges._fields)
+        writer.writerows(_arcs(puzzle))
 
 
-def _ids(states: str | Iterable[State] | None, variant: Variant, n: int, bytes_each: int) -> Ints:
+def _ids(states: str | Iterable[State] | None, puzzle: Puzzle, bytes_each: int) -> Ints:
     """The distinct ids of some states, or of all, in ascending order."""
-    total = count_states(variant.pegs, n)
+    total = puzzle.states
     if states is None:
-        _require_room(variant, n, bytes_each)
+        _require_room(puzzle, bytes_each)
         return np.arange(total)
     if isinstance(states, np.ndarray) and states.ndim == 1 and states.dtype.kind == "i":
         return np.unique(states)
-    given = [states] if isinstance(states, str) else states
-    return np.unique(np.array([to_state(state, variant.pegs, n) for state in given], np.int64))
+    return puzzle.ids([states] if isinstance(states, str) else states)
 
 
-def _moves_within(ids: Ints, variant: Variant, n: int) -> Edges:
-    found = legal_moves(ids, variant, n)
-    inside = np.isin(found.dst, ids)
-    return Edges(*(column[inside] for column in found))
+def _moves_within(ids: Ints, puzzle: Puzzle) -> Edges:
+    found = puzzle.legal_moves(ids)
+    return found.where(np.isin(found.dst, ids))
 
 
-def _rows(found: Edges, pegs: int, n: int) -> Iterator[tuple[Any, ...]]:
-    ends = (placements(end, pegs, n) for end in found[:2])
+def _rows(found: Edges, puzzle: Puzzle) -> Iterator[tuple[Any, ...]]:
+    ends = (puzzle.labels(end) for end in found[:2])
     return zip(*ends, *(column.tolist() for column in found[2:]), strict=True)
 
 
-def _arcs(variant: Variant, n: int) -> Iterator[tuple[Any, ...]]:
-    """Every edge, with placements for its two states."""
-    with progress.task("listing moves", variant.pegs**n) as task:
-        for start, stop in spans(variant.pegs**n, 1 << 14):
-            yield from _rows(legal_moves(np.arange(start, stop), variant, n), variant.pegs, n)
-            task.advance(stop - start)
+def _arcs(puzzle: Puzzle) -> Iterator[tuple[Any, ...]]:
+    """Every edge, with its two states spelled out."""
+    return (row for found in puzzle.all_moves() for row in _rows(found, puzzle))
 
 
-def _require_room(variant: Variant, n: int, bytes_each: int, path: Path | None = None) -> None:
-    items = count_states(variant.pegs, n) + expected_arcs(variant, n)
-    what, advice = f"the graph of {n} discs", "use fewer discs, or `generate` and read its tables"
+def _require_room(puzzle: Puzzle, bytes_each: int, path: Path | None = None) -> None:
+    items = puzzle.states + puzzle.most_arcs
+    what = f"the graph of {puzzle.discs} discs, with {puzzle.states:,} states,"
+    advice = "use fewer discs, or `generate` and read its tables"
     require_memory(items * bytes_each, what, advice)
     if path:
-        require_disk(items * (2 * n + 40 + bytes_each // 20), path.parent, what, advice)
-
-
-def write_graph6(variant: Variant, n: int, path: Path) -> None:
-    """The upper triangle of the adjacency matrix, column by column."""
-    if variant != variant.reversed():
-        raise PipelineError(
-            f"graph6 holds no one-way arcs, and {variant.name} has some; write .d6, for digraph6"
+        require_disk(
+            items * (2 * len(puzzle.spell(puzzle.stacks_of(0))) + 40 + bytes_each // 20),
+            path.parent,
+            what,
+            advice,
         )
-    states, found = _for_a_matrix(variant, n, path)
+
+
+def write_graph6(puzzle: Puzzle, path: Path) -> None:
+    """The upper triangle of the adjacency matrix, column by column."""
+    states, found = _for_a_matrix(puzzle, path)
+    if found.one_way().any():
+        raise PipelineError(
+            f"graph6 holds no one-way arcs, and {puzzle.rules.name} has some; write .d6, for "
+            "digraph6"
+        )
     row, column = (end[found.src < found.dst].astype(np.int64) for end in found[:2])
     ones = column * (column - 1) // 2 + row
     _write_six_bits(path, b"", states, states * (states - 1) // 2, ones)
 
 
-def write_digraph6(variant: Variant, n: int, path: Path) -> None:
+def write_digraph6(puzzle: Puzzle, path: Path) -> None:
     """The whole adjacency matrix, row by row."""
-    states, found = _for_a_matrix(variant, n, path)
+    states, found = _for_a_matrix(puzzle, path)
     _write_six_bits(path, b"&", states, states**2, found.src.astype(np.int64) * states + found.dst)
 
 
-def _for_a_matrix(variant: Variant, n: int, path: Path) -> tuple[int, Edges]:
-    states = count_states(variant.pegs, n)
+def _for_a_matrix(puzzle: Puzzle, path: Path) -> tuple[int, Edges]:
+    states = puzzle.states
     if states > _MOST_STATES:
         raise PipelineError(
             f"graph6 and digraph6 take a bit for each pair of states, and are written for up to "
@@ -228,7 +241,7 @@ def _for_a_matrix(variant: Variant, n: int, path: Path) -> tuple[int, Edges]:
     what, advice = f"the matrix of {states:,} states", "write .csv or .graphml"
     require_memory(states**2 // 6, what, advice)
     require_disk(states**2 // 6, path.parent, what, advice)
-    return states, legal_moves(np.arange(states), variant, n)
+    return states, puzzle.legal_moves(np.arange(states))
 
 
 def _write_six_bits(path: Path, prefix: bytes, nodes: int, bits: int, ones: Ints) -> None:

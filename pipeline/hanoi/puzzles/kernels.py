@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.base.arrays import Ints
-from pipeline.base.compiled import kernel
-from pipeline.base.instructions import lowest_bit, signed
+from pipeline.base.compiled import helper, kernel
+from pipeline.base.instructions import lowest_bit, popcount, signed
 
 
 @kernel
@@ -116,3 +116,123 @@ def number_orbits(
                     height += 1
         count += 1
     return state, count
+
+
+@helper
+def _arc(nodes: Ints, node: int, symbol: int) -> int:
+    """The arc that a symbol takes from a node of a `Numbering`; -1 if there is none."""
+    if not nodes[node, 0] >> symbol & 1:
+        return -1
+    return signed(nodes[node, 1] + popcount(np.uint64(nodes[node, 0] & (1 << symbol) - 1)))
+
+
+@helper
+def _branch(nodes: Ints, arcs: Ints, node: int, rest: int) -> tuple[int, int]:
+    """The arc and the symbol with which a node's word number `rest` goes on."""
+    symbols, arc = nodes[node, 0], nodes[node, 1]
+    while symbols & symbols - 1 and arcs[arc + 1, 1] <= rest:
+        symbols, arc = symbols & symbols - 1, arc + 1
+    return arc, lowest_bit(np.uint64(symbols))
+
+
+@kernel
+def words_of(nodes: Ints, arcs: Ints, states: Ints, words: Ints) -> None:
+    for row in range(len(states)):
+        node, rest = 0, states[row]
+        for place in range(words.shape[1]):
+            arc, words[row, place] = _branch(nodes, arcs, node, rest)
+            node, rest = arcs[arc, 0], rest - arcs[arc, 1]
+
+
+@kernel
+def ids_of(nodes: Ints, arcs: Ints, words: Ints, ids: Ints) -> None:
+    for row in range(len(words)):
+        node, ids[row] = 0, 0
+        for symbol in words[row]:
+            arc = _arc(nodes, node, symbol)
+            if arc < 0:
+                ids[row] = -1
+                break
+            node = arcs[arc, 0]
+            ids[row] += arcs[arc, 1]
+
+
+@kernel
+def spell_words(words: Ints, letters: Ints, text: Ints, offsets: Ints) -> None:
+    end = 0
+    for row in range(len(words)):
+        for place in range(words.shape[1]):
+            if place and words[row, place] and words[row, place - 1]:
+                text[end], end = 44, end + 1  # A comma
+            for letter in letters[words[row, place]]:
+                if letter:
+                    text[end], end = letter, end + 1
+        offsets[row + 1] = end
+
+
+@kernel
+def moves_by_tables(
+    nodes: Ints,
+    arcs: Ints,
+    targets: Ints,
+    turned: Ints,
+    n: int,
+    states: Ints,
+    ends: Ints,
+    details: Ints,
+    scratch: Ints,
+) -> int:
+    """As `legal_moves`, for any `Numbering`. `scratch` has four rows, one longer than a word."""
+    pegs, length = targets.shape[1], scratch.shape[1] - 1
+    word, path, sums, stops = scratch[0], scratch[1], scratch[2], scratch[3]
+    count = path[0] = sums[0] = 0
+    for state in states:
+        # Spell the state, noting each place's node and id so far, and where each peg stops.
+        peg, first = 0, count
+        for place in range(length):
+            arc, word[place] = _branch(nodes, arcs, path[place], state - sums[place])
+            path[place + 1], sums[place + 1] = arcs[arc, 0], sums[place] + arcs[arc, 1]
+            stops[peg] = place
+            peg += word[place] == 0
+        stops[pegs - 1] = length
+        for source in range(pegs):
+            top = stops[source] - 1
+            options = targets[word[top], source] if top >= 0 and word[top] else 0
+            while options:
+                target = lowest_bit(np.uint64(options))
+                options &= options - 1
+                landing = stops[target] - (target > source)
+                after = _moved(nodes, arcs, scratch, state, top, landing, turned[word[top]])
+                if after < 0:
+                    continue
+                row, count = count, count + 1
+                while row > first and ends[1, row - 1] > after:  # Keep them in order of dst.
+                    ends[1, row] = ends[1, row - 1]
+                    for column in range(3):
+                        details[column, row] = details[column, row - 1]
+                    row -= 1
+                ends[0, count - 1], ends[1, row] = state, after
+                details[0, row] = word[top] - n * (word[top] > n)
+                details[1, row], details[2, row] = source + 1, target + 1
+    return count
+
+
+@helper
+def _moved(
+    nodes: Ints, arcs: Ints, scratch: Ints, state: int, top: int, landing: int, landed: int
+) -> int:
+    """The id of the word in which the symbol at `top` has become `landed`, at `landing`; or -1."""
+    word, path, sums = scratch[0], scratch[1], scratch[2]
+    low, high = min(top, landing), max(top, landing)
+    node, total = path[low], sums[low]
+    for place in range(low, len(word) - 1):
+        if place > high and node == path[place]:  # The rest adds what it did before.
+            return signed(total + (state - sums[place]))
+        symbol = word[place]
+        if place <= high:  # Those between the two places close the gap.
+            symbol = landed if place == landing else word[place + (1 if top < landing else -1)]
+        arc = _arc(nodes, node, symbol)
+        if arc < 0:
+            return -1
+        node, total = arcs[arc, 0], total + arcs[arc, 1]
+    return signed(total)

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.base.arrays import Ints
+from pipeline.base.arrays import Flags, Ints
 from pipeline.base.errors import PipelineError
+from pipeline.hanoi.puzzles.numbering import Numbering
 from pipeline.hanoi.puzzles.states import count_states
 from pipeline.hanoi.puzzles.variants import Variant
 
@@ -19,9 +20,16 @@ class Edges(NamedTuple):
     from_peg: Ints
     to_peg: Ints
 
+    def one_way(self) -> Flags:
+        """Which have no reverse among these. It takes ids below 2³¹."""
+        return ~np.isin(self.src << 32 | self.dst, self.dst << 32 | self.src)
+
+    def where(self, keep: Flags) -> "Edges":
+        return Edges(*(column[keep] for column in self))
+
 
 def legal_moves(states: Ints, variant: Variant, n: int) -> Edges:
-    """Every legal move from these states: in their order, and by dst for each.
+    """Every legal move of a move set from these states: in their order, and by dst for each.
 
     A move from a to b is legal when the variant allows it, a holds a disc, and b is empty or its
     top disc is larger.
@@ -36,6 +44,20 @@ def legal_moves(states: Ints, variant: Variant, n: int) -> Edges:
     ends, details = np.empty((2, room), np.int64), np.empty((3, room), np.int32)
     targets = variant.allowed @ (1 << np.arange(pegs))
     count = kernels.legal_moves(states, n, targets, ends, details, np.empty((pegs, 4), np.int64))
+    return Edges(*ends[:, :count], *details[:, :count])
+
+
+def moves_by_tables(states: Ints, tables: Numbering, most_each: int, backwards: bool) -> Edges:
+    """Likewise for any rules: a move is legal when its disc may go that way and a state results."""
+    from pipeline.hanoi.puzzles import kernels
+
+    states, room = tables.checked(states), len(states) * most_each
+    ends, details = np.empty((2, room), np.int64), np.empty((3, room), np.int32)
+    ways = tables.sources if backwards else tables.targets
+    scratch = np.empty((4, tables.length + 1), np.int64)
+    count = kernels.moves_by_tables(
+        tables.nodes, tables.arcs, ways, tables.turned, tables.n, states, ends, details, scratch
+    )
     return Edges(*ends[:, :count], *details[:, :count])
 
 

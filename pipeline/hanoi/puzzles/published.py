@@ -1,4 +1,4 @@
-"""Values from the OEIS, which check our results and never replace them."""
+"""Values from the OEIS and from books, which check our results and never replace them."""
 
 import csv
 from functools import cache
@@ -6,7 +6,8 @@ from importlib.resources import files
 from typing import NamedTuple
 
 from pipeline.base.recurrences import Recurrence
-from pipeline.hanoi.puzzles.variants import Variant, from_name, is_same_puzzle
+from pipeline.hanoi.puzzles.definitions import named
+from pipeline.hanoi.puzzles.rules import Rules
 
 AGREES, DIFFERS, BEYOND = "agrees", "differs", "past our reference table"
 
@@ -15,26 +16,30 @@ class Series(NamedTuple):
     """A quantity for n = 1, 2, …. Past `proven` terms, a length is only the best one known."""
 
     quantity: str
-    variant: Variant
+    rules: Rules
     from_peg: int | None
     to_peg: int | None
     source: str
     proven: int
-    values: tuple[int, ...]
+    values: tuple[int | None, ...]  # None where the source has none
+
+    @property
+    def terms(self) -> dict[int, int]:
+        return {n: value for n, value in enumerate(self.values, 1) if value is not None}
 
     def verdict(self, n: int, ours: int | None) -> str:
-        if n > len(self.values):
+        if n not in self.terms:
             return BEYOND
-        return AGREES if ours == self.values[n - 1] else DIFFERS
+        return AGREES if ours == self.terms[n] else DIFFERS
 
-    def covers(self, variant: Variant, from_peg: int | None, to_peg: int | None = None) -> bool:
-        """Whether renaming pegs turns this series' question into that one."""
+    def covers(self, name: str, from_peg: int | None, to_peg: int | None = None) -> bool:
+        """Whether renaming pegs turns this series' question into that one, on as many pegs."""
         ends = (self.from_peg, from_peg), (self.to_peg, to_peg)
-        return is_same_puzzle(self.variant, variant, *ends)
+        return self.rules.is_like(name, *ends)
 
     def refutes(self, guess: Recurrence, terms: dict[int, int]) -> bool:
         """Whether a recurrence that was guessed from some terms misses a proven value."""
-        return not guess.fits(dict(enumerate(self.values[: self.proven], 1)) | terms)
+        return not guess.fits({n: v for n, v in self.terms.items() if n <= self.proven} | terms)
 
 
 @cache
@@ -43,20 +48,19 @@ def all_series() -> list[Series]:
     return [
         Series(
             row["quantity"],
-            from_name(row["variant"], int(row["pegs"])),
+            named(row["variant"], int(row["pegs"])),
             int(row["from_peg"]) if row["from_peg"] else None,
             int(row["to_peg"]) if row["to_peg"] else None,
             row["oeis"],
             int(row["proven"]),
-            tuple(map(int, row["values"].split())),
+            tuple(None if value == "-" else int(value) for value in row["values"].split()),
         )
         for row in csv.DictReader(lines)
     ]
 
 
-def series_for(quantity: str, variant: Variant, *ends: int | None) -> Series | None:
+def series_for(quantity: str, rules: Rules, *ends: int | None) -> Series | None:
     """The longest that asks the same, between these pegs if the quantity depends on any."""
-    alike = (
-        each for each in all_series() if each.quantity == quantity and each.covers(variant, *ends)
-    )
+    asked = (s for s in all_series() if (s.quantity, s.rules.pegs) == (quantity, rules.pegs))
+    alike = (series for series in asked if series.covers(rules.name, *ends))
     return max(alike, key=lambda series: len(series.values), default=None)

@@ -8,8 +8,6 @@ from typing import Any, NamedTuple
 
 from pipeline.base.notebook import MOST_ROWS, Displayed
 
-Placement = tuple[int, ...]  # Each disc's peg, largest disc first.
-
 
 class Step(NamedTuple):
     disc: int
@@ -19,7 +17,7 @@ class Step(NamedTuple):
 
 @dataclass(frozen=True)
 class Solution(Displayed):
-    """The optimal solutions between two placements. Its functions work when called."""
+    """The optimal solutions between two states. Its functions work when called."""
 
     length: int | None  # None if there is no solution.
     moves: Callable[[], Iterator[Step]] = lambda: iter(())  # One of the solutions.

@@ -8,11 +8,10 @@ from itertools import permutations
 
 import numpy as np
 
-from pipeline.base import defaults
 from pipeline.base.arguments import option
 from pipeline.base.arrays import Flags, Ints
 from pipeline.base.errors import PipelineError, excerpt
-from pipeline.base.validation import refuse_together, require_within
+from pipeline.base.validation import require_within
 
 Move = tuple[int, int]
 Moves = str | Iterable[Move]
@@ -95,42 +94,9 @@ class Variant:
         return renamings
 
 
-def is_same_puzzle(first: Variant, second: Variant, *pegs: tuple[int | None, int | None]) -> bool:
-    """Whether some renaming turns the first move set into the second.
-
-    It must also turn the first peg of each pair into the second, unless one of them is None.
-    """
-    renamings = first.renamings_to(second)
-    for before, after in pegs:
-        if before and after:
-            renamings = renamings[renamings[:, before - 1] == after - 1]
-    return len(renamings) > 0
-
-
-def choose(pegs: int, variant: str | Iterable[str] | None, moves: Moves | None) -> list[Variant]:
-    """The distinct move sets that `--pegs`, `--variant` and `--moves` ask for."""
-    check_pegs(pegs)
-    refuse_together(variant=variant, moves=moves)
-    if moves is not None:
-        return [Variant(pegs, parse_moves(moves))]
-    variant = defaults.VARIANT if variant is None else variant
-    chosen: list[Variant] = []
-    for given in variant.split(",") if isinstance(variant, str) else variant:
-        name = given.strip().lower()
-        chosen += survey(pegs) if name == "all" else [from_name(name, pegs)]
-    if not chosen:
-        raise PipelineError(f"{option('variant')} names no move set")
-    return list(dict.fromkeys(chosen))
-
-
-def choose_one(
-    pegs: int = defaults.PEGS, variant: str | None = None, moves: Moves | None = None
-) -> Variant:
-    """The move set of a puzzle: `classic` unless a variant or moves are given."""
-    chosen = choose(pegs, variant, moves)
-    if len(chosen) != 1:
-        raise PipelineError(f"{option('variant')} names {len(chosen)} move sets here; give one")
-    return chosen[0]
+def is_move_set(name: str) -> bool:
+    """Whether a name is of the kind that move sets have, and no other puzzle may."""
+    return name in NAMED or name in _ALIASES or name.startswith("moves-")
 
 
 def from_name(name: str, pegs: int) -> Variant:
@@ -138,12 +104,7 @@ def from_name(name: str, pegs: int) -> Variant:
     name = _ALIASES.get(name, name)
     if name in NAMED:
         return _named(name, pegs)
-    if name.startswith("moves-"):
-        return Variant(pegs, parse_moves(name.removeprefix("moves-")))
-    raise PipelineError(
-        f"there is no variant {excerpt(name)}; {option('variant')} takes {', '.join(NAMED)} "
-        f"or all, or give {option('moves')}"
-    )
+    return Variant(pegs, parse_moves(name.removeprefix("moves-")))
 
 
 def parse_moves(given: Moves) -> frozenset[Move]:

@@ -7,7 +7,10 @@ import numpy as np
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from pipeline.base import progress
-from pipeline.hanoi.puzzles.solution import Placement, Step
+from pipeline.hanoi.puzzles.puzzle import Puzzle
+from pipeline.hanoi.puzzles.rules import Rules
+from pipeline.hanoi.puzzles.solution import Step
+from pipeline.hanoi.puzzles.states import Stacks
 from pipeline.render.drawing import encode_gif
 from pipeline.render.palette import BLUE, GREEN, GREY, INK, ORANGE, PAPER, PURPLE, SKY, VERMILION
 
@@ -23,15 +26,26 @@ _PEG, _FIRST_DISC = _SHADES, _SHADES + 1
 _DISC_COLOURS = (VERMILION, ORANGE, GREEN, SKY, BLUE, PURPLE)
 
 Point = tuple[float, float]  # The middle of a disc's lower edge
-Stacks = dict[int, list[int]]  # Each peg's discs, from the bottom
+
+
+def disc_colour(rules: Rules, size: int) -> str:
+    """Discs take the colours in turn, or as many of them as the rules have."""
+    return _DISC_COLOURS[(size - 1) % (rules.colours or len(_DISC_COLOURS)) % len(_DISC_COLOURS)]
 
 
 @dataclass(frozen=True)
 class _Scene:
     """The picture's measurements, in pixels."""
 
-    pegs: int
-    discs: int
+    puzzle: Puzzle
+
+    @property
+    def pegs(self) -> int:
+        return self.puzzle.pegs
+
+    @property
+    def discs(self) -> int:
+        return self.puzzle.discs
 
     @property
     def spacing(self) -> int:
@@ -55,11 +69,13 @@ class _Scene:
         return _MARGIN + (peg - 0.5) * self.spacing, self.floor - below * self.thickness
 
     def half_width(self, disc: int) -> int:
-        return round(8 + (self.spacing / 2 - 14) * disc / self.discs)
+        return round(8 + (self.spacing / 2 - 14) * abs(disc) / self.puzzle.n)
 
     def flight(self, move: Step, stacks: Stacks) -> list[Point]:
         """Evenly spaced places up, across and down, for a disc that is on no stack."""
-        start, stop = (self.place(peg, len(stacks[peg])) for peg in (move.from_peg, move.to_peg))
+        start, stop = (
+            self.place(peg, len(stacks[peg - 1])) for peg in (move.from_peg, move.to_peg)
+        )
         over = (self.place(peg, self.discs + 1) for peg in (move.from_peg, move.to_peg))
         corners = np.array([start, *over, stop])
         travelled = np.cumsum([0, *np.linalg.norm(np.diff(corners, axis=0), axis=1)])
@@ -68,33 +84,32 @@ class _Scene:
         return list(zip(xs.tolist(), ys.tolist(), strict=True))
 
 
-def animation(pegs: int, start: Placement, moves: Sequence[Step]) -> bytes:
+def animation(puzzle: Puzzle, start: Stacks, moves: Sequence[Step]) -> bytes:
     """Every move in turn. It rests at both ends before it loops."""
-    frames, durations = map(list, zip(*_frames(pegs, start, moves), strict=True))
+    frames, durations = map(list, zip(*_frames(puzzle, start, moves), strict=True))
     durations[0] = durations[-1] = _AT_THE_ENDS
     return encode_gif(frames, durations)
 
 
 def _frames(
-    pegs: int, start: Placement, moves: Sequence[Step]
+    puzzle: Puzzle, stacks: Stacks, moves: Sequence[Step]
 ) -> Iterator[tuple[Image.Image, int]]:
     """Each frame, and for how long it is shown."""
-    scene = _Scene(pegs, len(start))
-    stacks: Stacks = {peg: [] for peg in range(1, pegs + 1)}
-    for disc, peg in zip(range(len(start), 0, -1), start, strict=True):
-        stacks[peg].append(disc)
+    scene = _Scene(puzzle)
     yield _with_stacks(_backdrop(scene, f"move 0 of {len(moves):,}"), scene, stacks), _BETWEEN_MOVES
     with progress.task("drawing moves", len(moves)) as task:
         for number, move in enumerate(moves, 1):
             caption = f"move {number:,} of {len(moves):,}: disc {move.disc}"
             backdrop = _backdrop(scene, f"{caption} from peg {move.from_peg} to {move.to_peg}")
-            stacks[move.from_peg].pop()
             if len(moves) <= _MOST_MOVES_IN_FLIGHT:
-                for place in scene.flight(move, stacks):
-                    frame = _with_stacks(backdrop, scene, stacks)
-                    _draw_disc(frame, scene, move.disc, place)
+                disc = stacks[move.from_peg - 1][-1]
+                rest = tuple(s[:-1] if p == move.from_peg else s for p, s in enumerate(stacks, 1))
+                for moment, place in enumerate(scene.flight(move, rest)):
+                    frame = _with_stacks(backdrop, scene, rest)
+                    has_turned = puzzle.rules.flip and 2 * moment >= _FRAMES_PER_FLIGHT
+                    _draw_disc(frame, scene, -disc if has_turned else disc, place)
                     yield frame, _IN_FLIGHT
-            stacks[move.to_peg].append(move.disc)
+            stacks = puzzle.after(stacks, move.from_peg, move.to_peg)
             yield _with_stacks(backdrop, scene, stacks), _BETWEEN_MOVES
             task.advance()
 
@@ -113,14 +128,14 @@ def _backdrop(scene: _Scene, caption: str) -> Image.Image:
     draw = ImageDraw.Draw(image)
     draw.rectangle((_MARGIN, scene.floor, width - _MARGIN, scene.floor + _BASE), _PEG)
     for peg in range(1, scene.pegs + 1):
-        x, top = scene.place(peg, scene.discs + 0.6)
+        x, top = scene.place(peg, scene.puzzle.rules.room(peg, scene.puzzle.n) + 0.6)
         draw.rectangle((x - 2, top, x + 2, scene.floor), _PEG)
     return image
 
 
 def _with_stacks(backdrop: Image.Image, scene: _Scene, stacks: Stacks) -> Image.Image:
     frame = backdrop.copy()
-    for peg, stack in stacks.items():
+    for peg, stack in enumerate(stacks, 1):
         for below, disc in enumerate(stack):
             _draw_disc(frame, scene, disc, scene.place(peg, below))
     return frame
@@ -128,6 +143,10 @@ def _with_stacks(backdrop: Image.Image, scene: _Scene, stacks: Stacks) -> Image.
 
 def _draw_disc(frame: Image.Image, scene: _Scene, disc: int, place: Point) -> None:
     x, y, half = round(place[0]), round(place[1]), scene.half_width(disc)
-    colour = _FIRST_DISC + (disc - 1) % len(_DISC_COLOURS)
+    colour = _FIRST_DISC + _DISC_COLOURS.index(disc_colour(scene.puzzle.rules, abs(disc)))
     box = (x - half, y - scene.thickness + 1, x + half, y - 1)
     ImageDraw.Draw(frame).rounded_rectangle(box, scene.thickness // 3, colour)
+    if scene.puzzle.rules.flip:  # The north face is dark.
+        edge = scene.thickness // 4
+        top = box[1] if disc > 0 else box[3] - edge
+        ImageDraw.Draw(frame).rectangle((box[0], top, box[2], top + edge), _SHADES - 1)

@@ -8,13 +8,15 @@ import numpy as np
 
 from pipeline.base.arrays import Floats
 from pipeline.base.text import counted, listed
+from pipeline.graph.metrics.digraph import Digraph
 from pipeline.graph.metrics.summary import Metrics, metrics
 from pipeline.hanoi.puzzles.moves import Edges
-from pipeline.hanoi.puzzles.states import placements, tower
+from pipeline.hanoi.puzzles.puzzle import Problem, Puzzle
+from pipeline.hanoi.puzzles.states import placements
 from pipeline.hanoi.puzzles.variants import Variant
 from pipeline.hanoi.report import graph_figures
 from pipeline.hanoi.report.graph_figures import state_places
-from pipeline.hanoi.solve.routes import best_moves, graph_of
+from pipeline.hanoi.search.whole_graph import best_moves, distances_to_goal, graph_of
 from pipeline.render.document import Picture, Widget
 from pipeline.render.drawing import arrow_head
 
@@ -60,17 +62,16 @@ def explorer(variant: Variant) -> Explorer:
     """Three discs on three pegs, and otherwise two. Every fact is of the graph that is drawn."""
     name, pegs = variant.name, variant.pegs
     n = 3 if pegs == 3 else 2
-    edges, graph = graph_of(variant, n)
-    start, goal = tower(1, pegs, n), tower(pegs, pegs, n)
-    best = best_moves(edges, graph, goal)
-    route = [start]
-    while move := best[route[-1]]:
-        route.append(move[0])
+    puzzle = Puzzle.of(variant, n)
+    edges, graph = puzzle.legal_moves(np.arange(puzzle.states)), graph_of(puzzle)
+    [start], [goal] = puzzle.towers(1), puzzle.towers(pegs)
+    best = first_moves(puzzle.problem(), edges, graph)
+    route = route_from(start, best)
     length = counted(len(route) - 1, "move") if route[-1] == goal else "impossible"
     drawing = _drawing(variant, n, edges, route)
     picture = Picture(
         f"graph-{name}-p{pegs}.svg",
-        graph_figures.state_graph(variant, n, "placement" if pegs <= 4 else "none", route),
+        graph_figures.state_graph(puzzle, edges, "placement" if pegs <= 4 else "none", route),
         f"The {graph.nodes} states of {name} with {n} discs on {pegs} pegs",
         "",
     )
@@ -81,6 +82,21 @@ def explorer(variant: Variant) -> Explorer:
         drawing | {"pegs": pegs, "discs": n, "start": start, "goal": goal, "best": best},
         picture,
     )
+
+
+def first_moves(problem: Problem, edges: Edges, graph: Digraph) -> list[list[int] | None]:
+    """For each state an optimal move, if there is one to make: its dst, disc and two pegs."""
+    best: list[list[int] | None] = [None] * graph.nodes
+    for src, *move in np.stack(best_moves(edges, distances_to_goal(problem, graph)), 1).tolist():
+        best[src] = best[src] or move
+    return best
+
+
+def route_from(start: int, best: list[list[int] | None]) -> list[int]:
+    route = [start]
+    while move := best[route[-1]]:
+        route.append(move[0])
+    return route
 
 
 def rule_in_words(variant: Variant) -> str:

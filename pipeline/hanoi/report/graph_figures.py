@@ -1,5 +1,6 @@
 """Drawings of state graphs, laid out so that a puzzle's symmetry shows."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import combinations, pairwise, permutations
 
@@ -7,24 +8,29 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
-from matplotlib.patches import PathPatch
+from matplotlib.patches import FancyBboxPatch, PathPatch
 from matplotlib.path import Path
 
 from pipeline.base.arguments import option
-from pipeline.base.arrays import Flags, Floats, Ints
+from pipeline.base.arrays import Floats, Ints
 from pipeline.base.errors import PipelineError
 from pipeline.base.validation import parse_choice
-from pipeline.hanoi.puzzles.moves import legal_moves
-from pipeline.hanoi.puzzles.states import placements, spell
+from pipeline.hanoi.puzzles.moves import Edges
+from pipeline.hanoi.puzzles.puzzle import Puzzle
+from pipeline.hanoi.puzzles.states import spell, to_placement
 from pipeline.hanoi.puzzles.variants import Variant
+from pipeline.hanoi.report.disc_pictures import disc_colour
 from pipeline.render.charts import WIDTH, canvas, render, styled
-from pipeline.render.palette import GREY, SERIES, VERMILION
+from pipeline.render.palette import GREY, INK, PAPER, SERIES, VERMILION
 
 _MOST_PEGS_REORDERED = 6  # More stay in their order around the polygon.
 
 MOST_STATES = 20_000
+MOST_FREELY_PLACED = 3_000  # That layout weighs every pair of states.
 MOST_LABELLED = 256
-_LABELLED_UNASKED = 81
+LABELLED_UNASKED = 81
+_ROUNDS = 150  # Of each stage of a free layout
+_PEG_WIDTH, _DISC_HEIGHT, _PADDING = 0.17, 0.085, 0.045  # Inches, in a state's icon
 _FADED = "#B4BCC4"
 _FONT = 9.5
 _CHARACTER = 0.64 * _FONT / 72  # Inches.
@@ -77,14 +83,55 @@ def state_places(variant: Variant, n: int) -> Floats:
     return places.round(12)
 
 
-def choose_labels(states: int, labels: str | None) -> str:
-    """The labels for a picture of so many states, which is refused if they are too many."""
+def free_places(states: int, edges: Edges) -> Floats:
+    """For any graph: states lie about as far apart as the fewest moves between them.
+
+    Classical scaling gives a first layout, which stress majorization improves, after Gansner, Koren
+    and North, "Graph Drawing by Stress Majorization" (2004).
+    """
+    from scipy.sparse import csgraph, csr_array
+
+    arcs = csr_array((np.ones(len(edges.src)), (edges.src, edges.dst)), shape=(states, states))
+    apart = csgraph.shortest_path(arcs, directed=False, unweighted=True)
+    apart[np.isinf(apart)] = 1.5 + apart[np.isfinite(apart)].max() / 2
+    squares = apart**2 - (apart**2).mean(axis=0)
+    products = (squares.mean(axis=1, keepdims=True) - squares) / 2
+    start = places = np.random.default_rng(0).random((states, 2))
+    for _ in range(_ROUNDS if states > 3 else 0):  # Towards the two leading eigenvectors
+        places = np.linalg.qr(products @ places + places)[0]
+    places = places * apart.max() / np.ptp(places, axis=0).max(initial=1e-9) + start / 100
+    weights = np.divide(1, apart**2, out=np.zeros_like(apart), where=apart > 0)
+    for _ in range(_ROUNDS if states > 1 else 0):
+        pushes = weights * apart / _gaps(places)
+        pulled = (weights - pushes) @ places + pushes.sum(axis=1)[:, None] * places
+        places = (places + pulled / weights.sum(axis=1)[:, None]) / 2
+    for _ in range(_ROUNDS if states <= MOST_LABELLED else 0):  # Make room for labels.
+        pushes = np.maximum(0, 0.85 / _gaps(places) - 1) / 4
+        places = places + pushes.sum(axis=1)[:, None] * places - pushes @ places
+    rounded: Floats = places.round(4)
+    return rounded
+
+
+def _gaps(places: Floats) -> Floats:
+    """The distance between each two places; infinite from one to itself."""
+    from scipy.spatial.distance import cdist
+
+    gaps: Floats = cdist(places, places).clip(1e-9)
+    np.fill_diagonal(gaps, np.inf)
+    return gaps
+
+
+def choose_labels(puzzle: Puzzle, labels: str | None) -> str:
+    """The labels for a picture of a puzzle, which is refused if its states are too many."""
+    states, most = puzzle.states, MOST_STATES if puzzle.move_set else MOST_FREELY_PLACED
     if labels is None:
-        labels = "placement" if states <= _LABELLED_UNASKED else "none"
-    labels = parse_choice(labels, "labels", ("placement", "masks", "none"))
-    if states > MOST_STATES:
+        usual = "placement" if puzzle.move_set else "discs"
+        labels = usual if states <= LABELLED_UNASKED else "none"
+    choices = ("placement", *(["masks"] if puzzle.move_set else []), "discs", "none")
+    labels = parse_choice(labels, "labels", choices)
+    if states > most:
         raise PipelineError(
-            f"a picture shows up to {MOST_STATES:,} states, not {states:,}; "
+            f"a picture shows up to {most:,} states, not {states:,}; "
             f"use a smaller {option('n')}, or .graphml"
         )
     if labels != "none" and states > MOST_LABELLED:
@@ -97,48 +144,53 @@ def choose_labels(states: int, labels: str | None) -> str:
 
 @styled()
 def single_picture(
-    variant: Variant, n: int, labels: str | None, kind: str, route: Sequence[int] = ()
+    puzzle: Puzzle, labels: str | None, kind: str, route: Sequence[int] = ()
 ) -> bytes:
     """One graph as SVG, PNG or PDF, as large as its labels need, perhaps with a route marked."""
-    states = variant.pegs**n
-    labels, least_width = choose_labels(states, labels), WIDTH if states < 1000 else 10
-    figure = _graph(variant, n, labels, route, least_width=least_width, signposts=True)
-    return render(figure, kind)
+    labels, least_width = choose_labels(puzzle, labels), WIDTH if puzzle.states < 1000 else 10
+    edges = puzzle.legal_moves(np.arange(puzzle.states))
+    return render(_graph(puzzle, edges, labels, route, least_width, signposts=True), kind)
 
 
 @styled()
-def state_graph(variant: Variant, n: int, labels: str, route: Sequence[int] = ()) -> bytes:
+def state_graph(puzzle: Puzzle, edges: Edges, labels: str, route: Sequence[int] = ()) -> bytes:
     """A graph for the report, with a route through it marked."""
-    return render(_graph(variant, n, labels, route))
+    return render(_graph(puzzle, edges, labels, route, signposts=not puzzle.move_set))
 
 
 def _graph(
-    variant: Variant,
-    n: int,
+    puzzle: Puzzle,
+    edges: Edges,
     labels: str,
     route: Sequence[int] = (),
     least_width: float = WIDTH,
     signposts: bool = False,
 ) -> Figure:
     """With `signposts`, the route's ends are ringed, and each of its moves has an arrow."""
-    pegs, states = variant.pegs, np.arange(variant.pegs**n)
-    texts = _labels(states, pegs, n, labels)
-    places = state_places(variant, n)
-    gap = np.linalg.norm(places[1:pegs] - places[0], axis=1).min()  # Between the closest states.
+    pegs, states = puzzle.pegs, np.arange(puzzle.states)
+    texts = _labels(puzzle, states, labels)
+    if puzzle.move_set:
+        places = state_places(puzzle.move_set, puzzle.n)
+        gap = np.linalg.norm(places[1:pegs] - places[0], axis=1).min()  # Of the closest states
+    else:
+        places = free_places(len(states), edges)
+        gap = np.clip(_gaps(places).min(), 0.5, 1)
     widest = _CHARACTER * (max(map(len, texts.values()), default=0) + 1)
     margin = np.array([widest / 2 + 0.1, 0.2])
-    scale = (least_width - 2 * margin[0]) / np.ptp(places[:, 0])
+    if labels == "discs":
+        widest, margin = _icon_size(puzzle).max(), _icon_size(puzzle) / 2 + 0.1
+    across = np.ptp(places[:, 0]) if puzzle.move_set else max(4, np.ptp(places, axis=0).max())
+    scale = (least_width - 2 * margin[0]) / across
     if labels != "none":
         scale = max(scale, (widest + 0.24) / gap)
     centre = margin - scale * places.min(axis=0)
     places, gap = places * scale + centre, gap * scale
     figure, axes = canvas(*(places.max(axis=0) + margin))
 
-    edges = legal_moves(states, variant, n)
-    ends, one_way = np.stack([edges.src, edges.dst], axis=1), _one_way(edges.src, edges.dst)
+    ends, one_way = np.stack([edges.src, edges.dst], axis=1), edges.one_way()
     marked = np.isin(edges.src << 32 | edges.dst, [a << 32 | b for a, b in pairwise(route)])
     # With more pegs, the larger discs' moves are long and would run through other states.
-    bows = np.where(edges.disc > 1, 0.13, 0) * (pegs > 3)
+    bows = np.where(edges.disc > 1, 0.13, 0) * (pegs > 3 and bool(puzzle.move_set))
     width, head = min(1.4, 9 * gap), min(0.12, 0.4 * gap)
     # A route must show among thousands of states too.
     plain = _FADED if signposts and route else GREY
@@ -152,25 +204,34 @@ def _graph(
         _lines(axes, places[ends[chosen]], colour, thickness, size, bows[chosen], centre)
 
     ringed = [route[0], route[-1]] if signposts and route else []
+    homes = states * pegs // len(states)  # Of the largest disc, in a move set
+    if not puzzle.move_set:
+        homes = np.array([to_placement(each)[0] - 1 for each in puzzle.numbering.stacks(states)])
     if labels == "none":
-        _dots(axes, places, pegs, min(7, 40 * gap), ringed)
+        _dots(axes, places, homes, min(7, 40 * gap), ringed)
+    elif labels == "discs":
+        _icons(axes, places, puzzle, ringed)
     else:
-        _boxes(axes, places, pegs, texts, ringed)
+        _boxes(axes, places, homes, texts, ringed)
     return figure
 
 
-def _dots(axes: Axes, places: Floats, pegs: int, size: float, ringed: list[int]) -> None:
+def _dots(axes: Axes, places: Floats, homes: Ints, size: float, ringed: list[int]) -> None:
     """A dot for each state, coloured by the peg of its largest disc."""
-    for part, colour in zip(np.split(places, pegs), SERIES, strict=False):
-        axes.plot(*part.T, "o", color=colour, markersize=size, markeredgewidth=0)
+    for peg in np.unique(homes):
+        axes.plot(
+            *places[homes == peg].T, "o", color=SERIES[peg], markersize=size, markeredgewidth=0
+        )
     if ringed:
         x, y = places[ringed].T
         axes.scatter(x, y, 130, "none", edgecolors=VERMILION, linewidths=2, zorder=4)
 
 
-def _boxes(axes: Axes, places: Floats, pegs: int, texts: dict[int, str], ringed: list[int]) -> None:
+def _boxes(
+    axes: Axes, places: Floats, homes: Ints, texts: dict[int, str], ringed: list[int]
+) -> None:
     """A label for each state, coloured likewise."""
-    colours = to_rgba_array(SERIES)[:pegs].repeat(len(places) // pegs, axis=0)
+    colours = to_rgba_array(SERIES)[homes]
     for state, text in texts.items():
         x, y = places[state]
         edge = colours[state, :3]
@@ -180,15 +241,49 @@ def _boxes(axes: Axes, places: Floats, pegs: int, texts: dict[int, str], ringed:
         axes.text(x, y, text, size=_FONT, ha="center", va="center_baseline", bbox=box, zorder=4)
 
 
-def _labels(states: Ints, pegs: int, n: int, kind: str) -> dict[int, str]:
+def _icon_size(puzzle: Puzzle) -> Floats:
+    highest = max(puzzle.rules.room(peg, puzzle.n) for peg in range(1, puzzle.pegs + 1))
+    size: Floats = (
+        np.array([puzzle.pegs * _PEG_WIDTH, (highest + 0.3) * _DISC_HEIGHT]) + 2 * _PADDING
+    )
+    return size
+
+
+def _icons(axes: Axes, places: Floats, puzzle: Puzzle, ringed: list[int]) -> None:
+    """Each state as its discs, on pegs as high as their capacities. A north face is dark."""
+    size, rules = _icon_size(puzzle), puzzle.rules
+    shapes = defaultdict[str, list[Floats]](list)
+
+    def block(colour: str, foot: Floats, width: float, low: float, high: float) -> None:
+        corners = np.array([(-0.5, low), (0.5, low), (0.5, high), (-0.5, high)])
+        shapes[colour].append(foot + corners * (width * _PEG_WIDTH, _DISC_HEIGHT))
+
+    for state, corner in enumerate(places - size / 2):
+        edge, line = (VERMILION, 2.2) if state in ringed else (_FADED, 0.8)
+        style = "round,pad=0,rounding_size=0.05"
+        frame = FancyBboxPatch(
+            tuple(corner), size[0], size[1], style, fc=PAPER, ec=edge, lw=line, zorder=3
+        )
+        axes.add_artist(frame)
+        for peg, stack in enumerate(puzzle.stacks_of(state), 1):
+            foot = corner + _PADDING + ((peg - 0.5) * _PEG_WIDTH, 0)
+            block(GREY, foot, 0.1, len(stack), rules.room(peg, puzzle.n) + 0.3)
+            for below, disc in enumerate(stack):
+                width = 0.3 + 0.64 * abs(disc) / puzzle.n
+                block(disc_colour(rules, abs(disc)), foot, width, below, below + 0.9)
+                if rules.flip:
+                    north = below + (0.6 if disc > 0 else 0)
+                    block(INK, foot, width, north, north + 0.3)
+    for colour in sorted(shapes, key=lambda colour: colour == INK):
+        path = Path.make_compound_path_from_polys(np.array(shapes[colour]).round(4))
+        axes.add_artist(PathPatch(path, facecolor=colour, linewidth=0, zorder=4))
+
+
+def _labels(puzzle: Puzzle, states: Ints, kind: str) -> dict[int, str]:
     if kind == "masks":
-        _, masks = spell(states, pegs, n)
+        _, masks = spell(states, puzzle.pegs, puzzle.n)
         return dict(enumerate(",".join(map(str, row)) for row in masks.tolist()))
-    return dict(enumerate(placements(states, pegs, n))) if kind == "placement" else {}
-
-
-def _one_way(src: Ints, dst: Ints) -> Flags:
-    return ~np.isin(src << 32 | dst, dst << 32 | src)
+    return dict(enumerate(puzzle.labels(states))) if kind == "placement" else {}
 
 
 def _lines(

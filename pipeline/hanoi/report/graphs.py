@@ -2,39 +2,49 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import polars as pl
 
 from pipeline.base.text import counted
 from pipeline.graph.metrics.summary import metrics as measure
-from pipeline.hanoi.puzzles.variants import NAMED, Variant, from_name
+from pipeline.hanoi.puzzles.puzzle import Puzzle
+from pipeline.hanoi.puzzles.variants import NAMED, Variant, from_name, is_move_set
 from pipeline.hanoi.report import graph_figures
 from pipeline.hanoi.report.explorer import Explorers, explorer
-from pipeline.hanoi.solve.routes import graph_of
+from pipeline.hanoi.search.whole_graph import graph_of
 from pipeline.render.document import Document, Finding, Heading, Picture, Pictures, Text
 from pipeline.store.schema import Record
 
 MOST_FEATURED = 6  # Move sets drawn and charted for each number of pegs.
+_MOST_PUZZLES = 9  # A chart has so many colours.
 _SURVEY = 4  # More unnamed move sets than this belong to a survey, and are shown there.
 _TRIO = ("classic", "linear", "cyclic")
 _MORE_DISCS = {3: 5, 4: 3}  # In the larger drawings, by pegs.
 _NUMBERS = {2: "two", 3: "three", 4: "four"}
 
+IS_UNNAMED = pl.col("variant").str.starts_with("moves-")
+IS_MOVE_SET = IS_UNNAMED | pl.col("variant").is_in(list(NAMED))
+
 _Lengths = dict[tuple[int, int], int | None]  # Of the tower transfers, by their two pegs.
 
 
 def featured(rows: pl.DataFrame) -> Iterator[tuple[int, list[str]]]:
-    """For each number of pegs, the move sets that get figures of their own."""
+    """For each number of pegs, the move sets that get figures; and then the other puzzles."""
     for pegs in rows["pegs"].unique().sort():
         stored = rows.filter(pegs=pegs)["variant"].unique().sort().to_list()
-        others = [name for name in stored if name not in NAMED]
+        others = [name for name in stored if name.startswith("moves-")]
         chosen = [name for name in NAMED if name in stored]
         if len(others) <= _SURVEY or not chosen:
             chosen += others
-        yield pegs, chosen[:MOST_FEATURED]
+        puzzles = [name for name in stored if not is_move_set(name)]
+        yield from (
+            (pegs, names) for names in (chosen[:MOST_FEATURED], puzzles[:_MOST_PUZZLES]) if names
+        )
 
 
 def add_graphs(report: Document, metrics: pl.DataFrame, lengths: pl.DataFrame) -> None:
     """The classic, adjacent-only and one-way graphs open the report, if any of them is stored."""
+    lengths = lengths.filter(IS_MOVE_SET)
     chosen = dict(featured(lengths))
     trio_pegs = next((p for p in _MORE_DISCS if set(_TRIO) & set(chosen.get(p, ()))), None)
     if trio_pegs:
@@ -76,7 +86,8 @@ def _explorers(variants: list[Variant], is_first: bool) -> tuple[Text, Explorers
 
 def _larger(variant: Variant) -> Picture:
     n = _MORE_DISCS[variant.pegs]
-    found = measure(graph_of(variant, n)[1])
+    puzzle = Puzzle.of(variant, n)
+    found = measure(graph_of(puzzle))
     shape = ""
     if found.is_path:
         shape = " It is one winding path."
@@ -84,7 +95,7 @@ def _larger(variant: Variant) -> Picture:
         shape = " Each disc more joins three copies, which makes the Sierpiński triangle."
     return Picture(
         f"graph-{variant.name}-p{variant.pegs}-n{n}.svg",
-        graph_figures.state_graph(variant, n, "none"),
+        graph_figures.state_graph(puzzle, puzzle.legal_moves(np.arange(puzzle.states)), "none"),
         f"The state graph of {variant.name} with {n} discs, coloured by the largest disc's peg",
         f"{variant.name.capitalize()} with {n} discs: {found.nodes:,} states, diameter "
         f"{found.diameter:,}.{shape}",

@@ -6,7 +6,7 @@ import polars as pl
 from pipeline.base.text import counted
 from pipeline.base.validation import as_range
 from pipeline.hanoi.puzzles.published import AGREES, BEYOND, DIFFERS
-from pipeline.hanoi.puzzles.variants import from_name
+from pipeline.hanoi.puzzles.variants import is_move_set
 from pipeline.hanoi.report.graphs import featured
 from pipeline.hanoi.tables.results import Results
 from pipeline.hanoi.tables.sequences import Question
@@ -35,7 +35,7 @@ def add_growth(report: Document, diameters: pl.DataFrame, lengths: pl.DataFrame)
             if curves:
                 pictures.append(
                     Picture(
-                        f"growth-{column}-p{pegs}.svg",
+                        f"growth-{column}-p{pegs}{'' if is_move_set(names[0]) else '-puzzles'}.svg",
                         charts.growth(curves, title.split()[0], "Discs"),
                         f"{title} against the number of discs on {pegs} pegs, on a log scale",
                         f"{title}, on {pegs} pegs.{_rates(curves)}",
@@ -63,7 +63,7 @@ def add_sequences(report: Document, results: Results) -> None:
         _sequence(question, terms)
         for pegs, names in featured(results.lengths)
         for name in names
-        for question, terms in results.sequences(from_name(name, pegs))
+        for question, terms in results.sequences(name, pegs)
         if len(terms) >= _LEAST_TERMS
     ]
     if not rows:
@@ -93,13 +93,13 @@ def add_sequences(report: Document, results: Results) -> None:
 
 
 def _sequence(question: Question, terms: dict[int, int]) -> Record:
-    variant, to_peg, (found, _) = question.variant, question.to_peg, question.conjecture(terms)
+    rules, to_peg, (found, _) = question.rules, question.to_peg, question.conjecture(terms)
     values = [str(value) for value in terms.values()]
     if len(values) > _FIRST_TERMS + 2:
         values = [*values[:_FIRST_TERMS], "…", values[-1]]
     return {
-        "variant": variant.name,
-        "pegs": variant.pegs,
+        "variant": rules.name,
+        "pegs": rules.pegs,
         "quantity": f"transfer 1→{to_peg}" if to_peg else "diameter",
         "discs": as_range(terms),
         "values": ", ".join(values),
@@ -112,8 +112,9 @@ def add_comparison(report: Document, results: Results) -> None:
     if (values := results.beside_published()).is_empty():
         return
     count = {verdict: len(values.filter(verdict=verdict)) for verdict in (AGREES, DIFFERS, BEYOND)}
+    others = "" if values["oeis"].str.contains(r"^A\d+$").all() else " and other sources"
     tally = (
-        f"Beside the OEIS, {counted(count[AGREES], 'value agrees', 'values agree')} and "
+        f"Beside the OEIS{others}, {counted(count[AGREES], 'value agrees', 'values agree')} and "
         f"{counted(count[DIFFERS], 'differs', 'differ')}"
         + (f"; {counted(count[BEYOND], 'lies', 'lie')} {BEYOND}." if count[BEYOND] else ".")
     )
@@ -131,8 +132,8 @@ def add_comparison(report: Document, results: Results) -> None:
         Heading("Beside published values"),
         finding,
         Text(
-            "Our reference table is a copy of part of some OEIS sequences, so a value "
-            "past it may well be known elsewhere."
+            "Our reference table is a copy of part of some OEIS sequences and a few other sources, "
+            "so a value past it may well be known elsewhere."
         ),
         Sheet(
             "published_summary",

@@ -3,9 +3,10 @@
 import polars as pl
 
 from pipeline.base.text import counted
-from pipeline.hanoi.report.graphs import add_graphs, featured
+from pipeline.hanoi.report.graphs import IS_UNNAMED, add_graphs, featured
 from pipeline.hanoi.report.growth import add_comparison, add_growth, add_sequences
-from pipeline.hanoi.report.survey import IS_UNNAMED, add_beyond_towers, add_survey
+from pipeline.hanoi.report.puzzles import add_puzzles
+from pipeline.hanoi.report.survey import add_beyond_towers, add_survey
 from pipeline.hanoi.tables.results import GRAPH, Histogram, Results
 from pipeline.render import charts
 from pipeline.render.document import Document, Finding, Heading, Picture, Pictures, Sheet, Term
@@ -22,7 +23,7 @@ HANOI_TERMS = (
     Term(
         "Move set",
         "the pegs between which a disc may go. moves-12-23 allows 1→2 and 2→3. A table’s variant "
-        "is its move set, and n its number of discs.",
+        "is its move set or puzzle, and n its number of discs.",
         "move sets?|variant",
     ),
     Term(
@@ -57,6 +58,7 @@ def add_hanoi(report: Document, data: Results) -> None:
 
     report.add(Heading("Tower of Hanoi", 2))
     add_graphs(report, metrics, lengths)
+    add_puzzles(report, data)
     add_growth(report, diameters, lengths)
     add_sequences(report, data)
     add_beyond_towers(report, data)

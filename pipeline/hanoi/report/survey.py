@@ -7,13 +7,13 @@ from pipeline.base.text import counted, listed
 from pipeline.hanoi.puzzles.states import placement_of
 from pipeline.hanoi.puzzles.variants import Variant, from_name
 from pipeline.hanoi.report.graph_figures import peg_places
+from pipeline.hanoi.report.graphs import IS_MOVE_SET, IS_UNNAMED
 from pipeline.hanoi.tables.results import GRAPH, Results
 from pipeline.render.document import Document, Finding, Gallery, Heading, Sheet, Text, Tile
 from pipeline.render.drawing import arrow_head, icon_svg, svg_point
 from pipeline.render.palette import BLUE, GREY, INK, PAPER
 from pipeline.store.schema import Record
 
-IS_UNNAMED = pl.col("variant").str.starts_with("moves-")
 _LEAST_SURVEYED = 5
 _MOST_DIAGRAMS = 90
 _MOST_TIES_NAMED = 3
@@ -27,7 +27,7 @@ def add_survey(
     options = [
         (len(rows), column == "diameter", n, column, rows)
         for column, source in sources.items()
-        for (n,), rows in source.filter(pegs=pegs).unique(GRAPH).group_by("n")
+        for (n,), rows in source.filter(IS_MOVE_SET, pegs=pegs).unique(GRAPH).group_by("n")
     ]
     if not options:
         return
@@ -82,8 +82,8 @@ def _tile(name: str, pegs: int, detail: str) -> Tile:
 
 
 def add_beyond_towers(report: Document, results: Results) -> None:
-    """The graphs in which two states lie farther apart than any two towers."""
-    both = results.diameters_beside_transfers()
+    """The move sets' graphs in which two states lie farther apart than any two towers."""
+    both = results.diameters_beside_transfers().filter(IS_MOVE_SET)
     beyond = both.filter(pl.col("diameter") > pl.col("longest_transfer"))
     if beyond.is_empty():
         if len(both) > 1:

@@ -109,7 +109,7 @@ def _orbits(layout: Layout) -> tuple[Ints, Ints]:
         states = np.arange(variant.pegs**n, dtype=np.int32)
         return states, states
     high, low = (
-        np.array([renamed(renaming, discs) for renaming in generators(variant)])
+        np.array([renamed(renaming, discs) for renaming in generators(variant.symmetries)])
         for discs in (large, n - large)
     )
     orbit = np.full(variant.pegs**n, -1, np.int32)

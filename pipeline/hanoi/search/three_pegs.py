@@ -12,7 +12,8 @@ from itertools import chain, pairwise, product
 from math import prod
 from typing import NamedTuple
 
-from pipeline.hanoi.puzzles.solution import Placement, Solution, Step
+from pipeline.hanoi.puzzles.solution import Solution, Step
+from pipeline.hanoi.puzzles.states import Placement
 from pipeline.hanoi.puzzles.variants import Variant
 
 _LISTED = 4096  # Moves of a sub-problem up to this length are kept and replayed.

@@ -8,9 +8,8 @@ from pipeline.base import progress
 from pipeline.base.arrays import Flags, Ints, spans
 from pipeline.base.limits import require_memory
 from pipeline.hanoi.puzzles import kernels
-from pipeline.hanoi.puzzles.moves import legal_moves
-from pipeline.hanoi.puzzles.solution import Placement
-from pipeline.hanoi.puzzles.states import state_of
+from pipeline.hanoi.puzzles.puzzle import Problem, Puzzle
+from pipeline.hanoi.puzzles.states import Placement
 from pipeline.hanoi.puzzles.variants import Variant
 from pipeline.hanoi.solve.routes import Routes
 
@@ -21,16 +20,16 @@ _LEAST_GROWTH = 2.5  # Of the states visited, with each disc, as seen on 4 to 9 
 
 
 class TooFar(Exception):
-    """The ends have not met within the number of states allowed."""
+    """The ends have not met within the numbers of states and moves allowed."""
 
 
 class ListedBall:
     """The states around one end, as a sorted array for each distance."""
 
-    def __init__(self, variant: Variant, n: int, centre: int) -> None:
-        self.variant, self.n = variant, n
-        self.layers = [np.array([centre])]
-        self.size = 1
+    def __init__(self, puzzle: Puzzle, backwards: bool, centre: list[int]) -> None:
+        self.puzzle, self.backwards = puzzle, backwards
+        self.layers = [np.array(sorted(centre))]
+        self.size = len(centre)
         self._slots = np.empty(0, np.int64)
 
     @property
@@ -46,7 +45,7 @@ class ListedBall:
         last = self.layers[-1]
         fresh: list[Ints] = []
         for start, stop in spans(len(last), _STATES_PER_CALL):
-            found = legal_moves(last[start:stop], self.variant, self.n).dst
+            found = self.puzzle.legal_moves(last[start:stop], self.backwards).dst
             if 3 * (self.size + len(found)) >= 2 * len(self._slots):
                 self._rehash(self.size + len(found), fresh)
             fresh.append(self._add(found))
@@ -60,7 +59,7 @@ class ListedBall:
 
     def _rehash(self, room: int, fresh: list[Ints]) -> None:
         slots = 1 << (2 * room).bit_length()
-        what = f"searching {self.n} discs from both ends, after {self.size:,} states,"
+        what = f"searching {self.puzzle.discs} discs from both ends, after {self.size:,} states,"
         require_memory(24 * slots, what, "use fewer discs")
         self._slots = np.full(slots, -1, np.int64)
         for layer in (*self.layers, *fresh):
@@ -69,15 +68,15 @@ class ListedBall:
 
 
 def meet(
-    variant: Variant, start: Placement, goal: Placement, most_states: float = math.inf
+    problem: Problem, most_states: float = math.inf, most_moves: float = math.inf
 ) -> Routes | None:
     """The optimal routes, or None if there is no route."""
-    ahead, behind, middle = _meet(variant, start, goal, most_states)
+    ahead, behind, middle = _meet(problem, most_states, most_moves)
     return Routes(ahead, behind, middle) if len(middle) else None
 
 
 def memory_to_meet(variant: Variant, start: Placement, goal: Placement) -> int:
-    """About how many bytes it takes, judging by the puzzle of the largest few discs alone."""
+    """About how many bytes it takes for a move set, judging by the largest few discs alone."""
     disturbed: set[int] = set()  # Pegs that a larger disc must leave or land on.
     must_move = []
     for a, b in zip(start, goal, strict=True):
@@ -85,7 +84,7 @@ def memory_to_meet(variant: Variant, start: Placement, goal: Placement) -> int:
         disturbed |= {a, b} if a != b else set()
     visited = [1, 1]
     for discs in range(1, len(start) + 1):
-        ahead, behind, middle = _meet(variant, start[:discs], goal[:discs], math.inf)
+        ahead, behind, middle = _meet(Problem.between(variant, start[:discs], goal[:discs]))
         visited.append(ahead.size + behind.size)
         if visited[-1] > _PROBE or not len(middle):
             break
@@ -95,16 +94,16 @@ def memory_to_meet(variant: Variant, start: Placement, goal: Placement) -> int:
 
 
 def _meet(
-    variant: Variant, start: Placement, goal: Placement, most_states: float
+    problem: Problem, most_states: float = math.inf, most_moves: float = math.inf
 ) -> tuple[ListedBall, ListedBall, Ints]:
     """A ball around each end, and the states in which they touch; none if they never do."""
-    n = len(start)
-    ahead = ListedBall(variant, n, state_of(start, variant.pegs))
-    behind = ListedBall(variant.reversed(), n, state_of(goal, variant.pegs))
+    puzzle = problem.puzzle
+    ahead = ListedBall(puzzle, False, [puzzle.id_of(problem.start)])
+    behind = ListedBall(puzzle, True, [puzzle.id_of(goal) for goal in problem.goals])
     with progress.task("searching from both ends") as task:
         # Were there a shorter path, the outermost layers would have met a round earlier.
         while not (met := behind.holds(ahead.layers[-1], behind.radius)).any():
-            if ahead.size + behind.size > most_states:
+            if ahead.size + behind.size > most_states or task.done > most_moves:
                 raise TooFar
             smaller = min(ahead, behind, key=lambda ball: len(ball.layers[-1]))
             smaller.grow()

@@ -1,11 +1,10 @@
-"""Optimal solutions on four or more pegs.
+"""Optimal solutions for move sets on four or more pegs.
 
 Searching from both ends visits few states if the ends are near, but each costs about a hundred
 times as much as in the bitmap search. So it gets a short try, and then the bitmap search runs from
 one end until it finds the other. Without room for that, searching from both ends goes on alone.
 """
 
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,14 +16,15 @@ from pipeline.base.arguments import option
 from pipeline.base.arrays import Flags, Ints
 from pipeline.base.errors import PipelineError
 from pipeline.base.limits import free_memory, require_memory
-from pipeline.hanoi.puzzles.solution import Placement, Solution, Step
-from pipeline.hanoi.puzzles.states import count_states, state_of
+from pipeline.hanoi.puzzles.puzzle import Problem, Puzzle
+from pipeline.hanoi.puzzles.solution import Solution
+from pipeline.hanoi.puzzles.states import Placement, count_states, state_of
 from pipeline.hanoi.puzzles.variants import Variant
 from pipeline.hanoi.search.bitmap import BitmapSearch, memory_for_bitmap
 from pipeline.hanoi.search.layout import Layout, count_families, small_discs, symmetries_fixing
 from pipeline.hanoi.search.planning import expected_depth
 from pipeline.hanoi.solve import both_ends
-from pipeline.hanoi.solve.routes import Routes
+from pipeline.hanoi.solve.routes import Routes, solution_of
 
 _SHORT_TRY = 20_000  # States
 _SHORT_TRY_SHARE = 1 / 2000  # And more, in proportion to the bitmap
@@ -40,8 +40,9 @@ def solve(
     memory: int | None = None,
 ) -> Solution:
     """With `length_only`, the moves may take another search. `memory` is what is free, if None."""
+    problem = Problem.between(variant, start, goal)
     if count_states(variant.pegs, len(start)) <= _SHORT_TRY:
-        return _solution(both_ends.meet(variant, start, goal))
+        return solution_of(both_ends.meet(problem))
     one_end = _OneEnd.better(variant, start, goal)
     if one_end.memory(length_only) > (memory or free_memory()):
         what, advice = f"solving {len(start)} discs", "use fewer discs, "
@@ -50,12 +51,12 @@ def solve(
         else:
             advice += f"or `search` without {option('count', True)} for a tower's transfer"
         require_memory(both_ends.memory_to_meet(variant, start, goal), what, advice)
-        return _solution(both_ends.meet(variant, start, goal))
+        return solution_of(both_ends.meet(problem))
     with suppress(both_ends.TooFar):
         short_try = _SHORT_TRY + _SHORT_TRY_SHARE * one_end.stored_states
-        return _solution(both_ends.meet(variant, start, goal, short_try))
+        return solution_of(both_ends.meet(problem, short_try))
     if not length_only:
-        return _solution(one_end.routes())
+        return solution_of(one_end.routes())
     if (length := one_end.length()) is None:
         return Solution(None)
     return Solution.on_demand(length, lambda: solve(variant, start, goal, memory=memory))
@@ -71,22 +72,12 @@ def memory_to_solve(variant: Variant, start: Placement, goal: Placement, memory:
     return min(size, both_ends.memory_to_meet(variant, start, goal))
 
 
-def _solution(routes: Routes | None) -> Solution:
-    if routes is None:
-        return Solution(None)
-
-    def moves() -> Iterator[Step]:
-        return next(iter(routes))
-
-    return Solution(routes.length, moves, routes.count, solutions=routes.__iter__)
-
-
 @dataclass(frozen=True)
 class _MappedBall:
     """Every state's distance plus one, as the bitmap search left it; 0 if it was not reached."""
 
-    variant: Variant
-    n: int
+    puzzle: Puzzle
+    backwards: bool
     radius: int
     layout: Layout
     depths: Ints
@@ -147,8 +138,10 @@ class _OneEnd:
         if deepest > np.iinfo(kind).max:
             raise OverflowError
         other = state_of(self.other, self.variant.pegs)
-        mapped = _MappedBall(self.variant, layout.n, length, layout, depths)
-        alone = both_ends.ListedBall(self.variant.reversed(), layout.n, other)
+        forwards = self.variant.reversed() if self.from_goal else self.variant
+        puzzle = Puzzle.of(forwards, layout.n)
+        mapped = _MappedBall(puzzle, self.from_goal, length, layout, depths)
+        alone = both_ends.ListedBall(puzzle, not self.from_goal, [other])
         middle = np.array([other])
         return Routes(alone, mapped, middle) if self.from_goal else Routes(mapped, alone, middle)
 

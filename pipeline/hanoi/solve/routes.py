@@ -10,25 +10,21 @@ import numpy as np
 from pipeline.base import progress
 from pipeline.base.arrays import Flags, Ints, stretch_starts
 from pipeline.base.limits import require_memory
-from pipeline.graph.metrics.breadth_first import search
-from pipeline.graph.metrics.digraph import Digraph
-from pipeline.hanoi.puzzles.moves import Edges, legal_moves, most_moves
-from pipeline.hanoi.puzzles.solution import Step
-from pipeline.hanoi.puzzles.variants import Variant
+from pipeline.hanoi.puzzles.puzzle import Puzzle
+from pipeline.hanoi.puzzles.solution import Solution, Step
 
 _BYTES_PER_MOVE = 100  # While the moves from one layer are listed, looked up and sorted
 
-BestMove = tuple[int, int, int, int]  # The state that it leads to, the disc, and its two pegs.
-
 
 class Ball(Protocol):
-    """The states within `radius` moves of a centre."""
+    """The states within `radius` moves of a centre, which may be several states."""
 
     @property
-    def variant(self) -> Variant: ...
+    def puzzle(self) -> Puzzle: ...
 
     @property
-    def n(self) -> int: ...
+    def backwards(self) -> bool:
+        """Whether the moves lead to the centre, and not from it."""
 
     @property
     def radius(self) -> int: ...
@@ -39,7 +35,7 @@ class Ball(Protocol):
 
 @dataclass(frozen=True)
 class Routes:
-    """A ball around the start, one of the reversed moves around the goal, and where they touch."""
+    """A ball around the start, a backward one around the goal, and where they touch."""
 
     ahead: Ball
     behind: Ball
@@ -61,11 +57,21 @@ class Routes:
                     yield iter(first + second)
 
 
+def solution_of(routes: Routes | None) -> Solution:
+    if routes is None:
+        return Solution(None)
+
+    def moves() -> Iterator[Step]:
+        return next(iter(routes))
+
+    return Solution(routes.length, moves, routes.count, solutions=routes.__iter__)
+
+
 class _Inwards:
     """Walks from a ball's surface to its centre, against the ball's moves."""
 
     def __init__(self, ball: Ball) -> None:
-        self._ball, self._undo = ball, ball.variant.reversed()
+        self._ball = ball
         self._steps = lru_cache(maxsize=1 << 16)(self._find_steps)
 
     def paths(self, state: int) -> Iterator[list[Step]]:
@@ -88,7 +94,7 @@ class _Inwards:
                 untried.append(iter(self._steps(state, radius - len(path))))
 
     def _find_steps(self, state: int, distance: int) -> list[tuple[Step, int]]:
-        edges = legal_moves(np.array([state]), self._undo, self._ball.n)
+        edges = self._ball.puzzle.legal_moves(np.array([state]), not self._ball.backwards)
         closer = self._ball.holds(edges.dst, distance - 1)
         columns = (edges.dst, edges.disc, edges.from_peg, edges.to_peg)
         rows = zip(*(column[closer].tolist() for column in columns), strict=True)
@@ -97,34 +103,18 @@ class _Inwards:
 
 def _ways(ball: Ball, states: Ints) -> Ints:
     """How many shortest paths lead from the centre to each of some sorted states of the surface."""
-    undo, steps = ball.variant.reversed(), []
+    puzzle, steps = ball.puzzle, []
     for distance in reversed(range(ball.radius)):  # Inwards, keeping the states on such paths
         progress.stop_if_cancelled()
-        size = _BYTES_PER_MOVE * most_moves(undo) * len(states)
-        require_memory(size, f"counting the solutions for {ball.n} discs", "use fewer discs")
-        after, before, *_ = legal_moves(states, undo, ball.n)
+        size = _BYTES_PER_MOVE * puzzle.most_moves * len(states)
+        require_memory(size, f"counting the solutions for {puzzle.discs} discs", "use fewer discs")
+        after, before, *_ = puzzle.legal_moves(states, not ball.backwards)
         useful = ball.holds(before, distance)
         states, origins = np.unique(before[useful], return_inverse=True)
         starts = stretch_starts(after[useful])
         steps.append((origins, starts))
-    ways = np.ones(1, object)  # Python's integers, which do not overflow.
+    ways = np.ones(len(states), object)  # Python's integers, which do not overflow.
     for origins, starts in reversed(steps):
         progress.stop_if_cancelled()
         ways = np.add.reduceat(ways[origins], starts)
     return ways
-
-
-def graph_of(variant: Variant, n: int) -> tuple[Edges, Digraph]:
-    states = variant.pegs**n
-    edges = legal_moves(np.arange(states), variant, n)
-    return edges, Digraph.from_arcs(states, edges.src, edges.dst)
-
-
-def best_moves(edges: Edges, graph: Digraph, goal: int) -> list[BestMove | None]:
-    """For each state, the first move of an optimal solution; None where there is none to make."""
-    distance = search(graph.reverse(), goal).distance
-    best: list[BestMove | None] = [None] * graph.nodes
-    for src, dst, disc, from_peg, to_peg in np.stack(edges, axis=1).tolist():
-        if best[src] is None and 0 <= distance[dst] < distance[src]:
-            best[src] = (dst, disc, from_peg, to_peg)
-    return best

@@ -1,57 +1,38 @@
-"""Optimal solutions between any two placements."""
+"""Optimal solutions between any two states, each by the quickest method that serves its puzzle."""
 
-import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
-from pipeline.base.errors import PipelineError
-from pipeline.hanoi.puzzles.solution import Placement, Solution
-from pipeline.hanoi.puzzles.states import check_discs, parse_placement, placement_of, to_state
+from pipeline.hanoi.puzzles.puzzle import Problem
+from pipeline.hanoi.puzzles.solution import Solution
+from pipeline.hanoi.puzzles.states import Placement
 from pipeline.hanoi.puzzles.variants import Variant, from_name
 from pipeline.hanoi.search import three_pegs
 from pipeline.hanoi.solve import frame_stewart
 
-_STATE_ID = re.compile(r"state\s*[:=]\s*(\d{1,70})", re.ASCII | re.IGNORECASE)
 
-
-@dataclass(frozen=True)
-class Puzzle:
-    variant: Variant
-    start: Placement
-    goal: Placement
-
-    @classmethod
-    def parse(cls, variant: Variant, n: int, start: int | str, goal: int | str | None) -> "Puzzle":
-        """Each end is a peg for its tower, a placement, or `state:ID`. No goal is the last peg."""
-        check_discs(n)
-        ends = (start, variant.pegs if goal is None else goal)
-        return cls(variant, *(_parse_end(str(end).strip(), variant.pegs, n) for end in ends))
-
-
-def _parse_end(text: str, pegs: int, n: int) -> Placement:
-    """An id needs its prefix: without one, a mistyped placement could pass for it."""
-    if named := _STATE_ID.fullmatch(text):
-        return placement_of(to_state(int(named[1]), pegs, n), pegs, n)
-    try:
-        if len(text) == 1 and text not in "123456789"[:pegs]:
-            raise PipelineError(f"there is no peg {text!r}; they are 1 to {pegs}")
-        return parse_placement(text * n if len(text) == 1 else text, pegs, n)
-    except PipelineError as error:
-        if (named := _STATE_ID.fullmatch(f"state:{text}")) and int(named[1]) < pegs**n:
-            raise PipelineError(
-                f"{error}. For the state with that id, write state:{text}"
-            ) from None
-        raise
-
-
-def solve(puzzle: Puzzle, length_only: bool = False, memory: int | None = None) -> Solution:
+def solve(problem: Problem, length_only: bool = False, memory: int | None = None) -> Solution:
     """The optimal solutions, or why there are none.
 
     `length_only` saves memory now, and costs another search if the moves are wanted after all.
     A search picks its method to fit `memory`, which is what is free unless given.
     """
-    variant, n = puzzle.variant, len(puzzle.start)
-    trips = list(zip(range(n, 0, -1), puzzle.start, puzzle.goal, strict=True))
+    if variant := problem.puzzle.move_set:
+        return _for_move_set(variant, *problem.placements, length_only, memory)
+    from pipeline.hanoi.solve import any_rules
+
+    if (solution := any_rules.solve(problem)).length is not None:
+        return solution
+    start, goals = problem.puzzle.spell(problem.start), map(problem.puzzle.spell, problem.goals)
+    return Solution(None, reason=f"no legal moves lead from {start} to {' or '.join(goals)}")
+
+
+def _for_move_set(
+    variant: Variant, start: Placement, goal: Placement, length_only: bool, memory: int | None
+) -> Solution:
+    """Here no disc is ever in a smaller one's way, which other rules do not promise."""
+    smallest = partial(_smallest, variant, start, goal, memory)
+    trips = list(zip(range(len(start), 0, -1), start, goal, strict=True))
     for disc, a, b in trips:
         if not variant.leads(a, b):
             reason = (
@@ -60,12 +41,10 @@ def solve(puzzle: Puzzle, length_only: bool = False, memory: int | None = None) 
             return Solution(None, reason=reason)
     # Large discs that are already in place are in nobody's way, and never need to move.
     moving = max((disc for disc, a, b in trips if a != b), default=0)
-    solution = _smallest(puzzle, moving, length_only, memory)
+    solution = smallest(moving, length_only)
     if solution.length is not None:
         return solution
-    stuck = (
-        trip for trip in trips[::-1] if _smallest(puzzle, trip[0], True, memory).length is None
-    )
+    stuck = (trip for trip in trips[::-1] if smallest(trip[0], True).length is None)
     disc, a, b = next(stuck)
     reason = (
         f"disc {disc} must get from peg {a} to peg {b}, but the allowed moves cannot take the "
@@ -74,10 +53,16 @@ def solve(puzzle: Puzzle, length_only: bool = False, memory: int | None = None) 
     return replace(solution, reason=reason)
 
 
-def _smallest(puzzle: Puzzle, discs: int, length_only: bool, memory: int | None) -> Solution:
+def _smallest(
+    variant: Variant,
+    start: Placement,
+    goal: Placement,
+    memory: int | None,
+    discs: int,
+    length_only: bool,
+) -> Solution:
     """Solve for so many of the smallest discs alone."""
-    variant = puzzle.variant
-    start, goal = (end[len(end) - discs :] for end in (puzzle.start, puzzle.goal))
+    start, goal = (end[len(end) - discs :] for end in (start, goal))
     if variant.pegs <= 3 or start == goal:
         return three_pegs.solve(variant, start, goal)
 

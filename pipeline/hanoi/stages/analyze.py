@@ -8,26 +8,25 @@ from pipeline.base.arrays import Ints
 from pipeline.base.errors import PipelineError
 from pipeline.base.limits import Estimate
 from pipeline.execution.jobs import Context, Job, Output
-from pipeline.graph.metrics.breadth_first import count_shortest_paths, search
 from pipeline.graph.metrics.digraph import Digraph, memory_to_measure
 from pipeline.graph.metrics.distances import all_distances, memory_to_search
-from pipeline.graph.metrics.hints import Hints
 from pipeline.graph.metrics.summary import metrics
-from pipeline.hanoi.puzzles.hints import generators, hints_for
-from pipeline.hanoi.puzzles.moves import expected_arcs
-from pipeline.hanoi.puzzles.states import DISCS, renamed, tower
+from pipeline.hanoi.puzzles.hints import hints_for, symmetry_hints
+from pipeline.hanoi.puzzles.puzzle import Puzzle
+from pipeline.hanoi.puzzles.states import DISCS
+from pipeline.hanoi.search.whole_graph import GraphSearch
 from pipeline.hanoi.tables.graphs import (
+    GRAPHS,
     HANOI_DISTANCES,
     HANOI_ECCENTRICITIES,
-    HANOI_EDGES,
     HANOI_METRICS,
     HANOI_STATES,
     HANOI_TRANSFERS,
     GraphKey,
-    graph_parts,
     transfer_row,
 )
-from pipeline.hanoi.tables.sequences import distance_summary
+from pipeline.hanoi.tables.rules import stored_puzzle
+from pipeline.hanoi.tables.sequences import DISTANCE_TABLES, distance_summary
 from pipeline.store.columns import to_numpy
 from pipeline.store.folder import Store
 from pipeline.store.schema import Record
@@ -40,22 +39,26 @@ ANALYZED = (HANOI_METRICS, HANOI_TRANSFERS, HANOI_DISTANCES, HANOI_ECCENTRICITIE
 
 @dataclass(frozen=True)
 class GraphAnalysis(Job):
-    name: str
+    puzzle: Puzzle
     diameter: bool
     radius: bool
     distances: bool
 
     @property
     def key(self) -> GraphKey:
-        return GraphKey.named(self.name)
+        return GraphKey.of(self.puzzle)
+
+    @property
+    def name(self) -> str:
+        return self.key.name
 
     def estimate(self) -> Estimate:
-        key = self.key
-        rows = 1 + key.variant.pegs * (key.variant.pegs - 1)
-        memory = memory_to_measure(key.states, expected_arcs(key.variant, key.n))
+        puzzle = self.puzzle
+        rows = 1 + puzzle.pegs * (puzzle.pegs - 1)
+        memory = memory_to_measure(puzzle.states, puzzle.most_arcs)
         if self.distances:  # As for a path through all states of three pegs; most have fewer.
-            rows += 2 * min(key.states, 3**key.n)
-            memory += memory_to_search(key.states)
+            rows += 2 * min(puzzle.states, 3**puzzle.discs)
+            memory += memory_to_search(puzzle.states)
         return Estimate(memory, 20_000 + 20 * rows, rows)
 
     def is_done(self, view: View) -> bool:
@@ -64,12 +67,14 @@ class GraphAnalysis(Job):
     def run(self, context: Context) -> Iterator[Output]:
         """The metrics are published first, since distances take far longer."""
         key, store = self.key, context.store
-        snapshot = store.snapshot(HANOI_STATES, HANOI_EDGES, names=[key.name, key.size.name])
-        if not snapshot.exists(HANOI_EDGES, key.name):  # Another command has removed it.
+        states_table, edges_table = key.tables
+        states_name = key.size.name if states_table is HANOI_STATES else key.name
+        snapshot = store.snapshot(*key.tables, names=[key.name, states_name])
+        if not snapshot.exists(edges_table, key.name):  # Another command has removed it.
             return
-        edges = snapshot.file(HANOI_EDGES, key.name)
-        graph = _load(key, snapshot.file(HANOI_STATES, key.size.name), edges)
-        inputs = {(HANOI_EDGES.name, key.name): edges.stamp}
+        edges = snapshot.file(edges_table, key.name)
+        graph = _load(self.puzzle, snapshot.file(states_table, states_name), edges)
+        inputs = {(edges_table.name, key.name): edges.stamp}
         distances_follow = self._lacks_distances(store)
         if self._lacks_metrics(store):
             files = self._write_metrics(context, graph)
@@ -91,10 +96,10 @@ class GraphAnalysis(Job):
         """What the graph has is measured again, not dropped."""
         key, staging = self.key, context.staging
         diameter, radius = self._with(_measured(context.store, key.name) or (False, False))
-        transfers = list(_transfers(key, graph))
-        hints = hints_for(key.variant, key.n) if diameter or radius else None
+        transfers = list(_transfers(self.puzzle, graph))
+        hints = hints_for(self.puzzle) if diameter or radius else None
         measured = metrics(graph, diameter=diameter, radius=radius, hints=hints)
-        row = {"moves": key.variant.text, **asdict(measured)}
+        row = {"moves": self.puzzle.any_moves.text, **asdict(measured)}
         return [
             write(staging, HANOI_TRANSFERS, key.name, by_column(transfers), key.columns),
             write(staging, HANOI_METRICS, key.name, by_column([row]), key.columns),
@@ -102,7 +107,7 @@ class GraphAnalysis(Job):
 
     def _write_distances(self, context: Context, graph: Digraph) -> list[Staged]:
         key, staging = self.key, context.staging
-        found, _ = all_distances(graph, symmetry_hints(key))
+        found, _ = all_distances(graph, symmetry_hints(self.puzzle))
         states, pairs = found.eccentricity_histogram, found.distance_histogram
         by_eccentricity = {"eccentricity": list(states), "states": list(states.values())}
         by_distance = {"distance": list(pairs), "pairs": list(pairs.values())}
@@ -116,21 +121,15 @@ def jobs(
     view: View, diameter: bool, radius: bool, distances: bool = False, discs: Container[int] = DISCS
 ) -> list[GraphAnalysis]:
     """One for each stored graph with such a number of discs, the largest first."""
-    sizes = {name: graph_parts(name)[1] for name in view.names(HANOI_EDGES)}
-    names = sorted(sizes, key=lambda name: (sizes[name].pegs, sizes[name].n), reverse=True)
-    wanted = (name for name in names if sizes[name].n in discs)
-    return [GraphAnalysis(name, diameter, radius, distances) for name in wanted]
+    keys = (GraphKey.named(name) for _, name in GRAPHS.stored(view))
+    wanted = sorted((key for key in keys if key.n in discs), key=lambda key: (-key.pegs, -key.n))
+    return [GraphAnalysis(stored_puzzle(view, key), diameter, radius, distances) for key in wanted]
 
 
 def distance_summaries(store: Store) -> list[Record]:
     """The Wiener index and its kin, for each graph whose histograms are stored."""
-    snapshot = store.snapshot(HANOI_DISTANCES, HANOI_ECCENTRICITIES)
+    snapshot = store.snapshot(*DISTANCE_TABLES)
     return [distance_summary(snapshot, name) for name in snapshot.names(HANOI_ECCENTRICITIES)]
-
-
-def symmetry_hints(key: GraphKey) -> Hints:
-    """Every symmetry that renaming pegs gives, on three pegs too."""
-    return Hints(symmetries=[renamed(renaming, key.n) for renaming in generators(key.variant)])
 
 
 def _measured(view: View, name: str) -> tuple[bool, bool] | None:
@@ -141,15 +140,15 @@ def _measured(view: View, name: str) -> tuple[bool, bool] | None:
     return file.has("diameter_computed"), file.has("radius_computed")
 
 
-def _load(key: GraphKey, states: StoredFile, edges: StoredFile) -> Digraph:
+def _load(puzzle: Puzzle, states: StoredFile, edges: StoredFile) -> Digraph:
     def arcs() -> Iterator[tuple[Ints, Ints]]:
-        with progress.task(f"loading {key.name}", edges.rows) as task:
+        with progress.task(f"loading {edges.name}", edges.rows) as task:
             for batch in edges.batches(["src", "dst"]):
                 yield to_numpy(batch["src"]), to_numpy(batch["dst"])
                 task.advance(len(batch))
 
-    if states.rows != key.states:
-        raise DamagedFile(states.path, f"it lacks rows: {key.states} are due")
+    if states.rows != puzzle.states:
+        raise DamagedFile(states.path, f"it lacks rows: {puzzle.states} are due")
     try:
         return Digraph.from_sorted(states.rows, edges.rows, arcs())
     except DamagedFile:
@@ -158,14 +157,14 @@ def _load(key: GraphKey, states: StoredFile, edges: StoredFile) -> Digraph:
         raise DamagedFile(edges.path, str(error)) from None
 
 
-def _transfers(key: GraphKey, graph: Digraph) -> Iterator[Record]:
-    pegs = range(1, key.variant.pegs + 1)
-    towers = [tower(peg, len(pegs), key.n) for peg in pegs]
-    with progress.task(f"transfers of {key.name}", len(pegs)) as task:
-        for a, start in zip(pegs, towers, strict=True):
-            found = search(graph, start)
-            counts = count_shortest_paths(graph, found, towers)
-            for b, end, count in zip(pegs, towers, counts, strict=True):
+def _transfers(puzzle: Puzzle, graph: Digraph) -> Iterator[Record]:
+    """A tower that the rules do not let stand has no solutions."""
+    pegs = range(1, puzzle.pegs + 1)
+    with progress.task(f"transfers of {puzzle}", len(pegs)) as task:
+        for a in pegs:
+            found = GraphSearch(puzzle, graph, a) if puzzle.towers(a) else None
+            for b in pegs:
                 if a != b:
-                    yield transfer_row(a, b, int(found.distance[end]) if count else None, count)
+                    length, count = (found.transfer(b), found.count(b)) if found else (None, 0)
+                    yield transfer_row(a, b, length, count)
             task.advance()

@@ -22,7 +22,9 @@ from pipeline.hanoi.grading.move_list import MoveLine
 from pipeline.hanoi.grading.readings import LineKind
 from pipeline.hanoi.grading.referee import Verdict, judge, replay
 from pipeline.hanoi.grading.tidying import numbering, tidy
-from pipeline.hanoi.puzzles.variants import Moves, choose_one
+from pipeline.hanoi.puzzles.definitions import Definition, choose_one
+from pipeline.hanoi.puzzles.puzzle import OWN_START, Puzzle
+from pipeline.hanoi.puzzles.variants import Moves
 from pipeline.hanoi.solve import solver
 
 MOST_BYTES = 256_000_000
@@ -50,7 +52,8 @@ def check(
     pegs: int = defaults.PEGS,
     variant: str | None = None,
     moves: Moves | None = None,
-    start: int | str = defaults.START_PEG,
+    puzzle: Definition | None = None,
+    start: int | str | None = OWN_START,
     goal: int | str | None = None,
     peg_names: str | Iterable[str] | None = None,
     answer: int | str | None = None,
@@ -62,10 +65,11 @@ def check(
             `(disc, from, to)`, a mapping with such keys, or text such as `"A->C"`.
         n: The number of discs.
         pegs: The number of pegs.
-        variant: A named move set; `classic` by default.
+        variant: A named move set or puzzle; `classic` by default.
         moves: Your own move set, as in `"12,23,31"`.
-        start: A peg, or a placement such as `"211"`.
-        goal: Likewise; the last peg by default.
+        puzzle: Or a puzzle of your own: a YAML file, or a mapping with the same keys.
+        start: A peg, a placement such as `"211"`, or stacks such as `"2,1/3/"`.
+        goal: Likewise; the puzzle's own, or the last peg, by default.
         peg_names: What the moves call the pegs, from first to last. By default that is detected.
         answer: Which list to judge in a file that holds several: its number, or `"last"`.
 
@@ -74,14 +78,14 @@ def check(
     >>> check([(1, 3), (1, 3)], 2).first_illegal.reason
     'disc 2 would land on the smaller disc 1 on peg 3'
     """
-    puzzle = solver.Puzzle.parse(choose_one(pegs, variant, moves), n, start, goal)
-    names, which = _names(peg_names, pegs), _which(answer)
+    problem = Puzzle(choose_one(pegs, variant, moves, puzzle), n).problem(start, goal)
+    names, which = _names(peg_names, problem.puzzle.pegs), _which(answer)
     if isinstance(file, str | os.PathLike):
-        found = _read(file, Finder(puzzle, display_name(file), names, which))
+        found = _read(file, Finder(problem, display_name(file), names, which))
     else:
-        finder = Finder(puzzle, "the list", names, which)
+        finder = Finder(problem, "the list", names, which)
         found = _with_notice(finder, _in_items(file, finder))
-    return judge(puzzle, found.moves)
+    return judge(problem, found.moves)
 
 
 @checked
@@ -92,7 +96,8 @@ def check_files(
     pegs: int = defaults.PEGS,
     variant: str | None = None,
     moves: Moves | None = None,
-    start: int | str = defaults.START_PEG,
+    puzzle: Definition | None = None,
+    start: int | str | None = OWN_START,
     goal: int | str | None = None,
     peg_names: str | Iterable[str] | None = None,
     answer: int | str | None = None,
@@ -101,7 +106,7 @@ def check_files(
 
     Args:
         paths: Files and folders. A folder stands for the files in and below it, hidden ones aside.
-        n, pegs, variant, moves, start, goal, peg_names, answer: As for `check`.
+        n, pegs, variant, moves, puzzle, start, goal, peg_names, answer: As for `check`.
 
     >>> import tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
@@ -109,13 +114,13 @@ def check_files(
     ...     [(row.solved, row.length, row.optimum) for row in check_files(folder, 2)]
     [(False, 2, 3)]
     """
-    puzzle = solver.Puzzle.parse(choose_one(pegs, variant, moves), n, start, goal)
-    names, which = _names(peg_names, pegs), _which(answer)
+    problem = Puzzle(choose_one(pegs, variant, moves, puzzle), n).problem(start, goal)
+    names, which = _names(peg_names, problem.puzzle.pegs), _which(answer)
     files = list(_files([paths] if isinstance(paths, str | os.PathLike) else paths))
-    optimum, rows = solver.solve(puzzle, length_only=True).length, []
+    optimum, rows = solver.solve(problem, length_only=True).length, []
     with progress.task("checking", len(files)) as task:
         for path in files:
-            rows.append(_row(path, Finder(puzzle, display_name(path), names, which), optimum))
+            rows.append(_row(path, Finder(problem, display_name(path), names, which), optimum))
             task.advance()
     return rows
 
@@ -126,9 +131,9 @@ def _row(path: PathLike, finder: Finder, optimum: int | None) -> Checked:
     except PipelineError as error:
         reason = str(error).removeprefix(finder.name).lstrip(":, ")
         return Checked(finder.name, None, None, None, optimum, None, reason)
-    played = replay(finder.puzzle, moves)
+    played = replay(finder.problem, moves)
     illegal = played.illegal.reason if played.illegal else None
-    solved = played.solves(finder.puzzle)
+    solved = played.solves(finder.problem)
     return Checked(finder.name, solved, played.legal, len(moves), optimum, illegal, None)
 
 

@@ -1,20 +1,17 @@
 """One graph as a file or a picture, or one solution as an animation."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 
-from pipeline.base import defaults
 from pipeline.base.arguments import option
 from pipeline.base.errors import PipelineError
 from pipeline.base.files import replacing
 from pipeline.hanoi.puzzles import interop
-from pipeline.hanoi.puzzles.solution import Step
-from pipeline.hanoi.puzzles.states import count_states, state_of
-from pipeline.hanoi.puzzles.variants import Variant
+from pipeline.hanoi.puzzles.puzzle import Problem, Puzzle
+from pipeline.hanoi.puzzles.solution import Solution
 from pipeline.hanoi.solve import solver
-from pipeline.hanoi.solve.solver import Puzzle
 
-_WRITERS: dict[str, Callable[[Variant, int, Path], None]] = {
+_WRITERS: dict[str, Callable[[Puzzle, Path], None]] = {
     "graphml": interop.write_graphml,
     "gexf": interop.write_gexf,
     "dot": interop.write_dot,
@@ -28,8 +25,7 @@ GRAPH_FILES = (*_WRITERS, *GRAPH_PICTURES, "gif")
 
 
 def export_graph(
-    variant: Variant,
-    n: int,
+    puzzle: Puzzle,
     kind: str,
     path: Path,
     *,
@@ -44,47 +40,40 @@ def export_graph(
         raise PipelineError(f"{what} needs {option('solution', True)}")
     if solution and kind in _WRITERS:
         raise PipelineError(f"{option('solution', True)} is drawn as .svg, .png, .pdf or .gif")
-    puzzle = Puzzle.parse(variant, n, defaults.START_PEG if start is None else start, goal)
-    if kind != "gif":
-        count_states(variant.pegs, n)
     with replacing(path) as scratch:
         if kind in _WRITERS:
-            _WRITERS[kind](variant, n, scratch)
+            _WRITERS[kind](puzzle, scratch)
         elif kind == "gif":
-            scratch.write_bytes(_animation(puzzle))
+            scratch.write_bytes(_animation(puzzle.problem(start, goal)))
         else:
             from pipeline.hanoi.report import graph_figures
 
-            graph_figures.choose_labels(variant.pegs**n, labels)  # Refuses before any search.
-            route = list(_route(puzzle)) if solution else []
-            scratch.write_bytes(graph_figures.single_picture(variant, n, labels, kind, route))
+            graph_figures.choose_labels(puzzle, labels)  # Refuses before any search.
+            route = _route(puzzle.problem(start, goal)) if solution else []
+            scratch.write_bytes(graph_figures.single_picture(puzzle, labels, kind, route))
 
 
-def _solved(puzzle: Puzzle) -> tuple[int, Callable[[], Iterator[Step]]]:
-    found = solver.solve(puzzle)
-    if found.length is None:
+def _solution(problem: Problem) -> Solution:
+    if (found := solver.solve(problem)).length is None:
         raise PipelineError(f"there is no solution to draw: {found.reason}")
-    return found.length, found.moves
+    return found
 
 
-def _route(puzzle: Puzzle) -> Iterator[int]:
+def _route(problem: Problem) -> list[int]:
     """The states that an optimal solution passes, both ends included."""
-    _, moves = _solved(puzzle)
-    pegs = puzzle.variant.pegs
-    state = state_of(puzzle.start, pegs)
-    yield state
-    for disc, from_peg, to_peg in moves():
-        state += (to_peg - from_peg) * pegs ** (disc - 1)
-        yield state
+    route = [problem.start]
+    for _, from_peg, to_peg in _solution(problem).moves():
+        route.append(problem.puzzle.after(route[-1], from_peg, to_peg))
+    return [problem.puzzle.id_of(stacks) for stacks in route]
 
 
-def _animation(puzzle: Puzzle) -> bytes:
+def _animation(problem: Problem) -> bytes:
     from pipeline.hanoi.report import disc_pictures
 
-    length, moves = _solved(puzzle)
-    if length > disc_pictures.MOST_MOVES:
+    found = _solution(problem)
+    if (found.length or 0) > disc_pictures.MOST_MOVES:
         raise PipelineError(
             f"a .gif shows up to {disc_pictures.MOST_MOVES:,} moves, and this solution has "
-            f"{length:,}; use a smaller {option('n')}"
+            f"{found.length:,}; use a smaller {option('n')}"
         )
-    return disc_pictures.animation(puzzle.variant.pegs, puzzle.start, list(moves()))
+    return disc_pictures.animation(problem.puzzle, problem.start, list(found.moves()))

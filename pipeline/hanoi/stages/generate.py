@@ -3,21 +3,23 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-import numpy as np
+import pyarrow as pa
 
-from pipeline.base import defaults, progress
+from pipeline.base import defaults
 from pipeline.base.arguments import checked
-from pipeline.base.arrays import Ints, spans
 from pipeline.base.limits import Estimate
 from pipeline.base.notebook import Displayed
-from pipeline.base.text import PathLike
+from pipeline.base.text import PathLike, counted
+from pipeline.base.threads import Pool
 from pipeline.base.validation import Numbers
 from pipeline.execution.execute import Plan, Settings, execute
 from pipeline.execution.jobs import Context, Job, Output
-from pipeline.hanoi.puzzles.moves import expected_arcs, legal_moves, most_moves
+from pipeline.hanoi.puzzles.definitions import Definition, named
+from pipeline.hanoi.puzzles.puzzle import Puzzle
 from pipeline.hanoi.puzzles.states import spell
 from pipeline.hanoi.puzzles.variants import Moves
-from pipeline.hanoi.tables.graphs import HANOI_EDGES, HANOI_STATES, GraphKey, StatesKey, requested
+from pipeline.hanoi.tables.graphs import HANOI_STATES, PUZZLE_STATES, GraphKey
+from pipeline.hanoi.tables.rules import has_rules, requested, staged_rules
 from pipeline.registry import DataFolder
 from pipeline.store import columns
 from pipeline.store.schema import Rows, Table
@@ -25,7 +27,6 @@ from pipeline.store.views import View
 from pipeline.store.writer import write
 
 _MEMORY_PER_JOB = 300 << 20
-_ROWS_PER_PIECE = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -45,19 +46,23 @@ def generate(
     pegs: int = defaults.PEGS,
     variant: str | Iterable[str] | None = None,
     moves: Moves | None = None,
+    puzzle: Definition | None = None,
     data: PathLike = defaults.DATA,
     jobs: int | None = None,
     scheduler: str | None = None,
     force: bool = False,
     dry_run: bool = False,
 ) -> Generated:
-    """Write `hanoi_states` and `hanoi_edges`. Graphs that are stored whole are skipped.
+    """Write the states and edges of graphs. Those that are stored whole are skipped.
+
+    Move sets go into `hanoi_states` and `hanoi_edges`, and other puzzles into `puzzle_*`.
 
     Args:
         n: Numbers of discs: `7`, `"1..10"` or `[1, 3, 5]`.
         pegs: Number of pegs, 2 to 9.
-        variant: Named move sets, or `"all"`; by default classic, linear and cyclic.
+        variant: Named move sets and puzzles, or `"all"`; by default classic, linear and cyclic.
         moves: A move set of your own instead, as `"12,23,31"` or pairs of pegs.
+        puzzle: Or a puzzle of your own: a YAML file, or a mapping with the same keys.
         data: The folder of tables.
         jobs: Threads to use on each machine; by default all cores.
         scheduler: The address of a Dask scheduler to run on.
@@ -67,55 +72,87 @@ def generate(
     >>> pipeline.generate("1..2", variant="cyclic").written
     ['cyclic-p3-n01', 'cyclic-p3-n02']
     """
-    if variant is None and moves is None:
+    if variant is None and moves is None and puzzle is None:
         variant = defaults.VARIANTS_TO_GENERATE
-    graphs = requested(n, pegs, variant, moves)
-    # The largest first, and each size's states before its graphs.
-    planned = dict.fromkeys(key for graph in reversed(graphs) for key in (graph.size, graph))
+    store = DataFolder(data)
+    puzzles = requested(store, n, pegs, variant, moves, puzzle)
+    own = {GraphKey.of(each): _jobs(each) for each in puzzles}
+    largest = max(reversed(puzzles), key=lambda each: each.states)
     plan = Plan(
         label="generate",
-        tables=(HANOI_STATES, HANOI_EDGES),
-        jobs=[_Writing(key) for key in planned],
-        what=f"generating up to n = {graphs[-1].n}",
-        advice="`search` finds distances without an edge table",
+        tables=list(dict.fromkeys(table for key in own for table in key.tables)),
+        jobs=list(dict.fromkeys(job for key in reversed(own) for job in own[key])),  # Largest first
+        what=f"generating up to n = {puzzles[-1].n}, with {counted(largest.states, 'state')},",
+        advice="`search` finds distances without an edge table"
+        if largest.move_set
+        else "use fewer discs",
     )
-    executed = execute(plan, Settings(DataFolder(data), jobs, scheduler, force, dry_run))
-    keys = {job.key for job in executed.due}
-    due = [graph.name for graph in graphs if graph in keys or graph.size in keys]
-    skipped = [graph.name for graph in graphs if graph not in keys and graph.size not in keys]
+    executed = execute(plan, Settings(store, jobs, scheduler, force, dry_run))
+    was_due = set(executed.due)
+    due = [key.name for key in own if was_due.intersection(own[key])]
+    skipped = [key.name for key in own if was_due.isdisjoint(own[key])]
     return Generated([] if dry_run else due, skipped, executed.estimate, due)
 
 
+def _jobs(puzzle: Puzzle) -> list[Job]:
+    if puzzle.move_set:
+        return [_SharedStates(Puzzle(named("classic", puzzle.pegs), puzzle.n)), _Graph(puzzle)]
+    return [_Graph(puzzle)]
+
+
+def _estimate(rows: int, size: int) -> Estimate:
+    return Estimate(min(_MEMORY_PER_JOB, 200 * rows), size + 8_000, rows)
+
+
 @dataclass(frozen=True)
-class _Writing(Job):
-    """The states of one size, or the edges of one graph."""
+class _SharedStates(Job):
+    """Those of all move sets of one size."""
 
-    key: StatesKey | GraphKey
-
-    @property
-    def table(self) -> Table:
-        return HANOI_STATES if isinstance(self.key, StatesKey) else HANOI_EDGES
+    puzzle: Puzzle
 
     def estimate(self) -> Estimate:
-        if isinstance(key := self.key, StatesKey):
-            rows, size = key.states, 2 * key.pegs * key.states
-        else:
-            rows = expected_arcs(key.variant, key.n)
-            size = rows // 2
-        return Estimate(min(_MEMORY_PER_JOB, 200 * rows), size + 8_000, rows)
+        return _estimate(self.puzzle.states, 2 * self.puzzle.pegs * self.puzzle.states)
 
     def is_done(self, view: View) -> bool:
-        return view.is_finished(self.table, self.key.name)
+        return view.is_finished(HANOI_STATES, GraphKey.of(self.puzzle).size.name)
 
     def run(self, context: Context) -> Iterator[Output]:
-        key = self.key
-        rows = _state_rows(key) if isinstance(key, StatesKey) else _edge_rows(key)
-        yield Output([write(context.staging, self.table, key.name, rows, key.columns)])
+        size = GraphKey.of(self.puzzle).size
+        rows = _placements(self.puzzle)
+        yield Output([write(context.staging, HANOI_STATES, size.name, rows, size.columns)])
 
 
-def _state_rows(size: StatesKey) -> Iterator[Rows]:
-    for states in _all_states(size, f"states of {size.name}", 1):
-        characters, masks = spell(states, size.pegs, size.n)
+@dataclass(frozen=True)
+class _Graph(Job):
+    """A puzzle's edges; and unless it is a move set, its states and its rules."""
+
+    puzzle: Puzzle
+
+    def estimate(self) -> Estimate:
+        arcs, states = self.puzzle.most_arcs, self.puzzle.states
+        if self.puzzle.move_set:
+            return _estimate(arcs, arcs // 2)
+        return _estimate(arcs + states, 2 * (arcs + states))
+
+    def is_done(self, view: View) -> bool:
+        key = GraphKey.of(self.puzzle)
+        return view.is_finished(key.tables[1], key.name) and has_rules(view, self.puzzle)
+
+    def run(self, context: Context) -> Iterator[Output]:
+        puzzle, key, staging = self.puzzle, GraphKey.of(self.puzzle), context.staging
+        parts: list[tuple[Table, Iterator[Rows]]] = [
+            (key.tables[1], (edges._asdict() for edges in puzzle.all_moves()))
+        ]
+        if not puzzle.move_set:
+            parts.append((PUZZLE_STATES, _stacks(puzzle)))
+        with Pool() as pool:
+            files = pool.each(lambda p: write(staging, p[0], key.name, p[1], key.columns), parts)
+        yield Output([*files, *staged_rules(staging, puzzle)])
+
+
+def _placements(puzzle: Puzzle) -> Iterator[Rows]:
+    for states in puzzle.all_states("states"):
+        characters, masks = spell(states, puzzle.pegs, puzzle.n)
         yield {
             "state": states,
             "placement": columns.text_rows(characters),
@@ -123,13 +160,7 @@ def _state_rows(size: StatesKey) -> Iterator[Rows]:
         }
 
 
-def _edge_rows(graph: GraphKey) -> Iterator[Rows]:
-    for states in _all_states(graph.size, f"edges of {graph.name}", most_moves(graph.variant)):
-        yield legal_moves(states, graph.variant, graph.n)._asdict()
-
-
-def _all_states(size: StatesKey, label: str, rows_each: int) -> Iterator[Ints]:
-    with progress.task(label, size.states) as task:
-        for start, stop in spans(size.states, _ROWS_PER_PIECE // rows_each):
-            yield np.arange(start, stop)
-            task.advance(stop - start)
+def _stacks(puzzle: Puzzle) -> Iterator[Rows]:
+    for states in puzzle.all_states("states"):
+        text, offsets = map(pa.py_buffer, puzzle.numbering.spell(states))
+        yield {"state": states, "stacks": pa.StringArray.from_buffers(len(states), offsets, text)}

@@ -11,17 +11,24 @@ from pipeline.base.text import PathLike, counted
 from pipeline.base.threads import cores
 from pipeline.base.validation import Numbers, parse_bytes, require_within
 from pipeline.execution.execute import Plan, Settings, execute
+from pipeline.hanoi.puzzles.definitions import Definition
+from pipeline.hanoi.puzzles.puzzle import Puzzle
 from pipeline.hanoi.puzzles.variants import Moves
 from pipeline.hanoi.search.planning import Room
-from pipeline.hanoi.stages.search_jobs import PROGRAM_BYTES, Budget, DiameterJob, SearchJob
-from pipeline.hanoi.tables.graphs import requested
+from pipeline.hanoi.stages.search_jobs import (
+    PROGRAM_BYTES,
+    BitmapJob,
+    Budget,
+    DiameterJob,
+    GraphJob,
+)
+from pipeline.hanoi.tables.rules import requested
 from pipeline.hanoi.tables.searches import (
     DIAMETERS,
     HANOI_DIAMETERS,
     HANOI_FARTHEST,
     HANOI_SEARCHES,
     SEARCHES,
-    SearchKey,
 )
 from pipeline.registry import DataFolder
 from pipeline.store.folder import Store
@@ -50,6 +57,7 @@ def search(
     pegs: int = defaults.PEGS,
     variant: str | Iterable[str] | None = None,
     moves: Moves | None = None,
+    puzzle: Definition | None = None,
     from_peg: int = defaults.START_PEG,
     count: bool = False,
     diameter: bool = False,
@@ -62,13 +70,14 @@ def search(
 ) -> Searched:
     """Write `hanoi_searches`, `hanoi_layers` and `hanoi_farthest`. Stored searches are skipped.
 
-    A large search runs in parts, and after an interruption goes on from its checkpoint.
+    A large search of a move set runs in parts, and goes on from a checkpoint if interrupted.
 
     Args:
         n: Numbers of discs: `7`, `"1..10"` or `[1, 3, 5]`.
         pegs: Number of pegs, 2 to 9.
-        variant: Named move sets, or `"all"`; by default classic.
+        variant: Named move sets and puzzles, or `"all"`; by default classic.
         moves: A move set of your own instead, as `"12,23,31"` or pairs of pegs.
+        puzzle: Or a puzzle of your own: a YAML file, or a mapping with the same keys.
         from_peg: Where the tower starts.
         count: Count the optimal solutions too, also for a stored search that lacks them.
         diameter: Also write `hanoi_diameters`: the greatest distance between any two states.
@@ -83,18 +92,19 @@ def search(
     >>> found.searches[0]["length"], found.diameters[0]["diameter"]
     (33, 33)
     """
-    graphs = requested(n, pegs, variant, moves)
-    require_within(from_peg, "from_peg", range(1, pegs + 1))
     store = DataFolder(data)
+    graphs = requested(store, n, pegs, variant, moves, puzzle)
+    require_within(from_peg, "from_peg", range(1, graphs[0].pegs + 1))
     settings = Settings(store, jobs, scheduler, force, dry_run)
     budget = _budget(None if memory is None else parse_bytes(memory, "memory"), settings)
     searches = [
-        SearchJob(SearchKey(graph, from_peg), count, budget, store.root) for graph in graphs
+        (BitmapJob if graph.move_set else GraphJob)(graph, from_peg, count, budget, store.root)
+        for graph in graphs
     ]
     diameters = [DiameterJob(graph, budget) for graph in graphs if diameter]
-    asked: list[SearchJob | DiameterJob] = [*searches, *diameters]
+    asked: list[GraphJob | BitmapJob | DiameterJob] = [*searches, *diameters]
     tables = SEARCHES.tables + (DIAMETERS.tables if diameter else ())
-    advice = _advice(pegs, count, diameter)
+    advice = _advice(graphs[-1], count, diameter)
     executed = execute(
         Plan("search", tables, asked, f"searching n = {graphs[-1].n}", advice), settings
     )
@@ -119,15 +129,17 @@ def _budget(cap: int | None, settings: Settings) -> Budget:
     return Budget(Room(memory, settings.jobs or cores(), shared), cap, timed=settings.dry_run)
 
 
-def _advice(pegs: int, count: bool, diameter: bool) -> str:
+def _advice(puzzle: Puzzle, count: bool, diameter: bool) -> str:
     if diameter:
         return f"use fewer discs, or leave out {option('diameter', True)}"
-    if pegs <= 3:
+    if puzzle.move_set and puzzle.pegs <= 3:
         return f"use fewer discs, or `solve` with {option('length_only', True)}"
     return f"use fewer discs, or leave out {option('count', True)}" if count else "use fewer discs"
 
 
-def _rows(store: Store, table: Table, jobs: Iterable[SearchJob | DiameterJob]) -> list[Record]:
+def _rows(
+    store: Store, table: Table, jobs: Iterable[GraphJob | BitmapJob | DiameterJob]
+) -> list[Record]:
     names = [job.key.name for job in jobs]
     stored = store.snapshot(table, names=names)
     return [row for name in names for row in stored.file(table, name).records()]

@@ -1,9 +1,11 @@
 """The jobs of `search`: a search from a tower, and a true diameter."""
 
-from collections.abc import Iterator
+from abc import abstractmethod
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
+from typing import Generic, TypeVar
 
 import numpy as np
 
@@ -14,16 +16,21 @@ from pipeline.base.limits import Estimate, require_memory
 from pipeline.base.text import in_bytes
 from pipeline.base.validation import at_least
 from pipeline.execution.jobs import Context, Job, Output
-from pipeline.graph.metrics.digraph import MOST_NODES
-from pipeline.hanoi.puzzles.states import placements
+from pipeline.graph.metrics.digraph import MOST_NODES, memory_to_measure
+from pipeline.graph.metrics.summary import metrics
+from pipeline.hanoi.puzzles.hints import hints_for
+from pipeline.hanoi.puzzles.puzzle import Puzzle
+from pipeline.hanoi.puzzles.variants import Variant
 from pipeline.hanoi.search import planning
 from pipeline.hanoi.search.diameter import core_seconds_for_diameter, diameter, memory_for_diameter
 from pipeline.hanoi.search.from_tower import Search, search_in_parts
 from pipeline.hanoi.search.parts import Cut, Ledger
 from pipeline.hanoi.search.planning import Room, SearchPlan
+from pipeline.hanoi.search.whole_graph import GraphSearch, graph_of, memory_for_graph, require_room
 from pipeline.hanoi.solve.many_pegs import memory_to_solve
-from pipeline.hanoi.solve.solver import Puzzle, solve
+from pipeline.hanoi.solve.solver import solve
 from pipeline.hanoi.tables.graphs import GraphKey, transfer_row
+from pipeline.hanoi.tables.rules import has_rules, staged_rules
 from pipeline.hanoi.tables.searches import (
     HANOI_DIAMETERS,
     HANOI_FARTHEST,
@@ -40,6 +47,9 @@ from pipeline.store.writer import Writer, by_column, write
 PROGRAM_BYTES = 300_000_000  # Python, the libraries, the compiler and a table being written
 _WORTH_A_TRIAL = 1 << 26  # States
 _SECONDS_PER_STATE = 1e-8  # Of a search that is over before a trial would be
+_SECONDS_PER_LISTED_STATE = 2e-7  # Where the whole graph is built
+
+Found = TypeVar("Found", bound=Search | Ledger | GraphSearch)
 
 
 @dataclass(frozen=True)
@@ -63,11 +73,94 @@ class Budget:
 
 
 @dataclass(frozen=True)
-class SearchJob(Job):
-    key: SearchKey
+class SearchJob(Job, Generic[Found]):
+    """A search from a tower, by whichever method."""
+
+    puzzle: Puzzle
+    from_peg: int
     counting: bool
     budget: Budget
     root: Path
+
+    @property
+    def key(self) -> SearchKey:
+        return SearchKey(GraphKey.of(self.puzzle), self.from_peg)
+
+    def is_done(self, view: View) -> bool:
+        if not (is_searched(view, self.key.name) and has_rules(view, self.puzzle)):
+            return False
+        return not self.counting or view.file(HANOI_SEARCHES, self.key.name).has(
+            "optimal_solutions"
+        )
+
+    def run(self, context: Context) -> Iterator[Output]:
+        key, staging, found = self.key, context.staging, self._found(context)
+        layers = Writer(staging, HANOI_LAYERS, key.columns)
+        depths = reached = 0
+        for sizes in found.layers():
+            layers.add({"depth": np.arange(depths, depths + len(sizes)), "states": sizes})
+            depths, reached = depths + len(sizes), reached + int(sizes.sum())
+        others = (peg for peg in range(1, self.puzzle.pegs + 1) if peg != self.from_peg)
+        lengths = {peg: found.transfer(peg) for peg in others}
+        states = found.farthest()
+        farthest = {"state": states, "placement": self.puzzle.labels(states)}
+        count = self._counter(found)
+        del found  # Counting may need the memory.
+        counts = {peg: count(peg) if lengths[peg] else 0 for peg in lengths if self.counting}
+        whole = {"reached": reached, "eccentricity": depths - 1}
+        rows = [
+            transfer_row(key.from_peg, peg, length, counts.get(peg)) | whole
+            for peg, length in lengths.items()
+        ]
+        yield Output(
+            [
+                layers.finish(key.name),
+                write(staging, HANOI_FARTHEST, key.name, [farthest], key.columns),
+                write(staging, HANOI_SEARCHES, key.name, by_column(rows), key.graph.columns),
+                *staged_rules(staging, self.puzzle),
+            ]
+        )
+
+    @abstractmethod
+    def _found(self, context: Context) -> Found: ...
+
+    @abstractmethod
+    def _counter(self, found: Found) -> Callable[[int], int]:
+        """What gives the number of optimal solutions to a peg's tower."""
+
+
+@dataclass(frozen=True)
+class GraphJob(SearchJob[GraphSearch]):
+    """For any puzzle."""
+
+    @property
+    def runs_alone(self) -> bool:
+        return self.budget.must_be_alone(memory_for_graph(self.puzzle))
+
+    def estimate(self) -> Estimate:
+        puzzle, size = self.puzzle, memory_for_graph(self.puzzle)
+        puzzle.parse(self.from_peg)  # Refuses a tower that cannot stand.
+        require_room(puzzle)
+        self.budget.refuse_over_cap(size, f"searching {puzzle}", "use fewer discs")
+        depths = min(puzzle.states, 3**puzzle.n)
+        seconds = puzzle.states * _SECONDS_PER_LISTED_STATE if self.budget.timed else None
+        return Estimate(PROGRAM_BYTES + size, depths // 20 + 100_000, depths, seconds)
+
+    def _found(self, context: Context) -> GraphSearch:
+        return GraphSearch(self.puzzle, graph_of(self.puzzle), self.from_peg)
+
+    def _counter(self, found: GraphSearch) -> Callable[[int], int]:
+        return found.count
+
+
+@dataclass(frozen=True)
+class BitmapJob(SearchJob[Search | Ledger]):
+    """For a move set."""
+
+    @property
+    def _variant(self) -> Variant:
+        assert self.puzzle.move_set
+        return self.puzzle.move_set
 
     @property
     def runs_alone(self) -> bool:
@@ -81,53 +174,20 @@ class SearchJob(Job):
     def checkpoint(self) -> File:
         return HANOI_SEARCHES, self.key.name
 
-    def is_done(self, view: View) -> bool:
-        if not is_searched(view, self.key.name):
-            return False
-        return not self.counting or view.file(HANOI_SEARCHES, self.key.name).has(
-            "optimal_solutions"
-        )
-
     def estimate(self) -> Estimate:
-        plan, graph, budget = self._plan, self.key.graph, self.budget
+        plan, graph, budget = self._plan, self.puzzle, self.budget
         is_large = graph.states > _WORTH_A_TRIAL
-        depths = graph.variant.pegs << graph.n // 2  # A guess will do where they take little room.
-        if is_large or graph.variant.pegs <= 3:
-            depths = 1 + planning.expected_depth(graph.variant, graph.n, self.key.from_peg)
+        depths = graph.pegs << graph.n // 2  # A guess will do where they take little room.
+        if is_large or graph.pegs <= 3:
+            depths = 1 + planning.expected_depth(self._variant, graph.n, self.from_peg)
         seconds = None
         if budget.timed:
             seconds = plan.core_seconds() if is_large else graph.states * _SECONDS_PER_STATE
-            if self.counting and graph.variant.pegs > 3:
+            if self.counting and graph.pegs > 3:
                 seconds *= 1 + len(set(self._twins.values()))
-            seconds /= budget.room.cores if graph.variant.pegs > 3 else plan.at_once
+            seconds /= budget.room.cores if graph.pegs > 3 else plan.at_once
         memory = PROGRAM_BYTES + max(plan.memory, self._memory_to_count)
         return Estimate(memory, plan.disk_bytes + depths // 20 + 100_000, depths, seconds)
-
-    def run(self, context: Context) -> Iterator[Output]:
-        key, staging = self.key, context.staging
-        found, pegs = self._found(context), key.graph.variant.pegs
-        layers = Writer(staging, HANOI_LAYERS, key.columns)
-        depths = reached = 0
-        for sizes in found.layers():
-            layers.add({"depth": np.arange(depths, depths + len(sizes)), "states": sizes})
-            depths, reached = depths + len(sizes), reached + int(sizes.sum())
-        lengths = {peg: found.transfer(peg) for peg in self._twins}
-        states = found.farthest()
-        farthest = {"state": states, "placement": placements(states, pegs, key.graph.n)}
-        del found  # Counting needs the memory.
-        counts = self._counts(lengths) if self.counting else {}
-        whole = {"reached": reached, "eccentricity": depths - 1}
-        rows = [
-            transfer_row(key.from_peg, peg, lengths[peg], counts.get(twin)) | whole
-            for peg, twin in self._twins.items()
-        ]
-        yield Output(
-            [
-                layers.finish(key.name),
-                write(staging, HANOI_FARTHEST, key.name, [farthest], key.columns),
-                write(staging, HANOI_SEARCHES, key.name, by_column(rows), key.graph.columns),
-            ]
-        )
 
     def _found(self, context: Context) -> Search | Ledger:
         plan, cut = self._plan, self._plan.cut
@@ -139,24 +199,24 @@ class SearchJob(Job):
     @cached_property
     def _plan(self) -> SearchPlan:
         """An unfinished search keeps the cut with which it began."""
-        graph, start, room = self.key.graph, self.key.from_peg, self.budget.room
+        graph, start, room = self.puzzle, self.from_peg, self.budget.room
         saved = saved_identity(checkpoints.folder_of(self.root, *self.checkpoint))
-        cuts = (Cut(graph.variant, graph.n, start, discs) for discs in range(1, graph.n))
+        cuts = (Cut(self._variant, graph.n, start, discs) for discs in range(1, graph.n))
         if saved and (cut := next((cut for cut in cuts if cut.identity == saved), None)):
             plan, what = planning.fitted(cut, room), f"going on with {self.key.name}"
             alternative = f"start again after `remove {self.key.name}`"
         else:
-            plan = planning.choose(graph.variant, graph.n, start, room)
+            plan = planning.choose(self._variant, graph.n, start, room)
             what, alternative = f"searching n = {graph.n}", "use fewer discs"
         self.budget.refuse_over_cap(plan.memory, what, alternative)
         return plan
 
     @cached_property
     def _memory_to_count(self) -> int:
-        variant, n = self.key.graph.variant, self.key.graph.n
+        variant, n = self._variant, self.puzzle.n
         if not self.counting or variant.pegs <= 3:
             return 0
-        start, memory = (self.key.from_peg,) * n, self.budget.room.memory
+        start, memory = (self.from_peg,) * n, self.budget.room.memory
         size = max(memory_to_solve(variant, start, (peg,) * n, memory) for peg in self._twins)
         what, alternative = f"counting for n = {n}", f"leave out {option('count', True)}"
         self.budget.refuse_over_cap(size, what, alternative)
@@ -165,58 +225,68 @@ class SearchJob(Job):
     @cached_property
     def _twins(self) -> dict[int, int]:
         """For each other peg, the least one that a symmetry exchanges with it."""
-        variant, start = self.key.graph.variant, self.key.from_peg
+        variant, start = self._variant, self.from_peg
         fixing = variant.symmetries[variant.symmetries[:, start - 1] == start - 1]
         least = (fixing.min(axis=0) + 1).tolist()
         return {peg: twin for peg, twin in enumerate(least, 1) if peg != start}
 
-    def _counts(self, lengths: dict[int, int | None]) -> dict[int, int]:
-        """The optimal solutions to each of the least twins."""
-        graph, counts = self.key.graph, dict.fromkeys(self._twins.values(), 0)
-        for peg in counts:
-            if lengths[peg] is not None:
-                puzzle = Puzzle.parse(graph.variant, graph.n, self.key.from_peg, peg)
-                counts[peg] = solve(puzzle, memory=self.budget.cap).count()
-        return counts
+    def _counter(self, found: Search | Ledger) -> Callable[[int], int]:
+        """The bitmap keeps no counts, so the transfer to each least twin is solved."""
+
+        @cache
+        def count(twin: int) -> int:
+            return solve(self.puzzle.problem(self.from_peg, twin), memory=self.budget.cap).count()
+
+        return lambda peg: count(self._twins[peg])
 
 
 @dataclass(frozen=True)
 class DiameterJob(Job):
-    key: GraphKey
+    """By bitmap searches for a move set, and otherwise from the whole graph."""
+
+    puzzle: Puzzle
     budget: Budget
+
+    @property
+    def key(self) -> GraphKey:
+        return GraphKey.of(self.puzzle)
 
     @property
     def runs_alone(self) -> bool:
         return self.budget.must_be_alone(self._memory)
 
     def is_done(self, view: View) -> bool:
-        return view.is_finished(HANOI_DIAMETERS, self.key.name)
+        return view.is_finished(HANOI_DIAMETERS, self.key.name) and has_rules(view, self.puzzle)
 
     def estimate(self) -> Estimate:
-        graph, seconds = self.key, None
-        memory = PROGRAM_BYTES + self._memory
-        if self.budget.timed:
-            seconds = core_seconds_for_diameter(graph.variant, graph.n) / self.budget.room.cores
+        memory, seconds = PROGRAM_BYTES + self._memory, None
+        if self.budget.timed and (variant := self.puzzle.move_set):
+            seconds = core_seconds_for_diameter(variant, self.puzzle.n) / self.budget.room.cores
         return Estimate(memory, 10_000, 1, seconds)
 
     def run(self, context: Context) -> Iterator[Output]:
-        graph = self.key
-        found = diameter(graph.variant, graph.n) or (None, None, None)
+        puzzle, key, staging = self.puzzle, self.key, context.staging
+        found: tuple[int | None, ...]
+        if puzzle.move_set:
+            found = diameter(puzzle.move_set, puzzle.n) or (None, None, None)
+        else:
+            measured = metrics(graph_of(puzzle), hints=hints_for(puzzle))
+            found = measured.diameter, measured.diameter_src, measured.diameter_dst
         row = dict(zip(("diameter", "diameter_src", "diameter_dst"), found, strict=True))
-        staged = write(
-            context.staging, HANOI_DIAMETERS, graph.name, by_column([row]), graph.columns
-        )
-        yield Output([staged])
+        staged = write(staging, HANOI_DIAMETERS, key.name, by_column([row]), key.columns)
+        yield Output([staged, *staged_rules(staging, puzzle)])
 
     @cached_property
     def _memory(self) -> int:
-        graph, what = self.key, f"the diameter for n = {self.key.n}"
+        puzzle, what = self.puzzle, f"the diameter for n = {self.puzzle.n}"
         alternative = f"leave out {option('diameter', True)}"
-        if graph.states > MOST_NODES:
+        if puzzle.states > MOST_NODES:
             raise PipelineError(
-                f"{what} is of {graph.states:,} states, and the limit is {MOST_NODES:,}; use fewer "
-                f"discs, or {alternative}"
+                f"{what} is of {puzzle.states:,} states, and the limit is {MOST_NODES:,}; use "
+                f"fewer discs, or {alternative}"
             )
-        size = memory_for_diameter(graph.variant, graph.n, self.budget.room.cores)
+        size = memory_to_measure(puzzle.states, puzzle.most_arcs)
+        if puzzle.move_set:
+            size = memory_for_diameter(puzzle.move_set, puzzle.n, self.budget.room.cores)
         self.budget.refuse_over_cap(size, what, alternative)
         return size

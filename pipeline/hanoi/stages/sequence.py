@@ -1,7 +1,10 @@
 """`sequence`: a stored quantity by the number of discs."""
 
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from shlex import quote
 
 from pipeline.base import defaults
 from pipeline.base.arguments import checked, option
@@ -10,10 +13,14 @@ from pipeline.base.files import local_path, replacing
 from pipeline.base.notebook import Displayed
 from pipeline.base.progress import notices
 from pipeline.base.recurrences import Recurrence
-from pipeline.base.text import PathLike
+from pipeline.base.text import PathLike, display_name
 from pipeline.base.validation import as_range, require_within
+from pipeline.hanoi.puzzles.definitions import Definition, choose_one
 from pipeline.hanoi.puzzles.published import Series
-from pipeline.hanoi.puzzles.variants import Moves, Variant, choose_one
+from pipeline.hanoi.puzzles.puzzle import Puzzle
+from pipeline.hanoi.puzzles.rules import Rules
+from pipeline.hanoi.puzzles.variants import Moves
+from pipeline.hanoi.tables.rules import lookup, refuse_other_definition
 from pipeline.hanoi.tables.sequences import (
     OF_A_TOWER,
     OF_A_TRANSFER,
@@ -30,7 +37,7 @@ from pipeline.store.schema import Record
 
 @dataclass(frozen=True)
 class Published:
-    """The value that the OEIS lists for one of our terms."""
+    """The value that the OEIS, or the source that `oeis` names, lists for one of our terms."""
 
     n: int
     value: int
@@ -81,6 +88,7 @@ def sequence(
     pegs: int = defaults.PEGS,
     variant: str | None = None,
     moves: Moves | None = None,
+    puzzle: Definition | None = None,
     from_peg: int | None = None,
     to_peg: int | None = None,
     bfile: PathLike | None = None,
@@ -91,8 +99,9 @@ def sequence(
     Args:
         quantity: Such as `"length"`, `"diameter"` or `"wiener_index"`.
         pegs: Number of pegs, 2 to 9.
-        variant: A named move set; by default classic.
+        variant: A named move set or puzzle, or a stored one; by default classic.
         moves: A move set of your own instead, as `"12,23,31"` or pairs of pegs.
+        puzzle: Or a puzzle of your own: a YAML file, or a mapping with the same keys.
         from_peg: Where the tower starts, if the quantity depends on that; by default peg 1.
         to_peg: Where it is carried, likewise; by default the last peg.
         bfile: Also write the terms to this file, as the OEIS takes them.
@@ -105,8 +114,11 @@ def sequence(
     >>> print(found.recurrence)
     a(n) = 3a(n-1) - 2a(n-3)
     """
-    question = _question(quantity, choose_one(pegs, variant, moves), from_peg, to_peg)
-    terms = _terms(DataFolder(data), question)
+    store = DataFolder(data)
+    rules = choose_one(pegs, variant, moves, puzzle, lookup(store))
+    refuse_other_definition(store, rules)
+    question = _question(quantity, rules, from_peg, to_peg)
+    terms = _terms(store, question, puzzle)
     if bfile is not None:
         _write_bfile(local_path(bfile, "bfile"), terms)
     series, (recurrence, refuted) = question.published, question.conjecture(terms)
@@ -121,7 +133,7 @@ def sequence(
     )
 
 
-def _question(name: str, variant: Variant, from_peg: int | None, to_peg: int | None) -> Question:
+def _question(name: str, rules: Rules, from_peg: int | None, to_peg: int | None) -> Question:
     quantity = name.strip().lower().replace("-", "_")
     if quantity not in QUANTITIES:
         raise PipelineError(
@@ -133,31 +145,37 @@ def _question(name: str, variant: Variant, from_peg: int | None, to_peg: int | N
             return default if quantity in users else None
         if quantity not in users:
             raise PipelineError(f"{quantity} does not depend on {option(parameter)}; leave it out")
-        require_within(given, parameter, range(1, variant.pegs + 1))
+        require_within(given, parameter, range(1, rules.pegs + 1))
         return given
 
     start = peg("from_peg", from_peg, defaults.START_PEG, OF_A_TRANSFER + OF_A_TOWER)
-    goal = peg("to_peg", to_peg, variant.pegs, OF_A_TRANSFER)
+    goal = peg("to_peg", to_peg, rules.pegs, OF_A_TRANSFER)
     if start is not None and start == goal:
         raise PipelineError(f"the tower starts on peg {start}; give another {option('to_peg')}")
-    return Question(quantity, variant, start, goal)
+    return Question(quantity, rules, start, goal)
 
 
-def _terms(store: Store, question: Question) -> dict[int, int]:
+def _terms(store: Store, question: Question, puzzle: Definition | None) -> dict[int, int]:
     stored = stored_terms(store.snapshot(*question.tables), question)
     if not stored:
-        raise PipelineError(f"no {question} is stored in {store.root}; run {_remedy(question)}")
+        remedy = _remedy(question, puzzle)
+        raise PipelineError(f"no {question} is stored in {store.root}; run {remedy}")
     if lacking := [n for n, value in stored.items() if value is None]:
         why = "no moves lead there" if question.to_peg else "the graph is not strongly connected"
         notices.info(f"there is no {question.quantity} for n = {as_range(lacking)}, where {why}")
     return {n: value for n, value in stored.items() if value is not None}
 
 
-def _remedy(question: Question) -> str:
+def _remedy(question: Question, given: Definition | None) -> str:
     """The commands that store some terms."""
-    quantity, variant = question.quantity, question.variant
-    most_discs = max(n for n in range(1, 11) if variant.pegs**n <= 100_000)
-    puzzle = f"--n 1..{most_discs} --pegs {variant.pegs} --variant {variant.name}"
+    quantity, rules, most_discs = question.quantity, question.rules, 1
+    with suppress(PipelineError):  # Its capacities may hold no more.
+        while most_discs < 10 and Puzzle(rules, most_discs + 1).states <= 100_000:
+            most_discs += 1
+    which = f"--variant {rules.name}"
+    if given is not None:
+        which = f"--puzzle {'FILE' if isinstance(given, Mapping) else quote(display_name(given))}"
+    puzzle = f"--n 1..{most_discs} --pegs {rules.pegs} {which}"
     if question.from_peg:
         count = " --count" if quantity == "optimal_solutions" else ""
         return f"`pipeline search {puzzle} --from {question.from_peg}{count}`"
@@ -168,7 +186,7 @@ def _remedy(question: Question) -> str:
 def _beside(series: Series, terms: dict[int, int]) -> list[Published]:
     return [
         Published(n, value, series.source, proven=n <= series.proven, agrees=value == terms[n])
-        for n, value in enumerate(series.values, 1)
+        for n, value in series.terms.items()
         if n in terms
     ]
 

@@ -2,8 +2,10 @@
 
 from pipeline.base import defaults
 from pipeline.base.arguments import checked
+from pipeline.hanoi.puzzles.definitions import Definition, choose_one
+from pipeline.hanoi.puzzles.puzzle import OWN_START, Puzzle
 from pipeline.hanoi.puzzles.solution import Solution
-from pipeline.hanoi.puzzles.variants import Moves, choose_one
+from pipeline.hanoi.puzzles.variants import Moves
 from pipeline.hanoi.solve import solver
 
 
@@ -14,7 +16,8 @@ def solve(
     pegs: int = defaults.PEGS,
     variant: str | None = None,
     moves: Moves | None = None,
-    start: int | str = defaults.START_PEG,
+    puzzle: Definition | None = None,
+    start: int | str | None = OWN_START,
     goal: int | str | None = None,
     length_only: bool = False,
 ) -> Solution:
@@ -26,10 +29,12 @@ def solve(
     Args:
         n: Number of discs.
         pegs: Number of pegs, 2 to 9.
-        variant: A named move set; by default classic.
+        variant: A named move set or puzzle; by default classic.
         moves: A move set of your own instead, as `"12,23,31"` or pairs of pegs.
-        start: A peg, for the tower on it; a placement such as `"211"`; or an id, as `"state:9"`.
-        goal: Likewise; the last peg unless given.
+        puzzle: Or a puzzle of your own: a YAML file, or a mapping with the same keys.
+        start: A peg, for the tower on it; a placement such as `"211"`; stacks such as
+            `"2,1/3/"`; or an id, as `"state:9"`.
+        goal: Likewise; the puzzle's own, or the last peg, unless given.
         length_only: Search in less memory. Asking for moves may then take another search.
 
     >>> pipeline.solve(2, start="state:1").length
@@ -37,5 +42,5 @@ def solve(
     >>> [len(list(moves)) for moves in pipeline.solve(2, pegs=4).solutions()]
     [3, 3]
     """
-    puzzle = solver.Puzzle.parse(choose_one(pegs, variant, moves), n, start, goal)
-    return solver.solve(puzzle, length_only)
+    problem = Puzzle(choose_one(pegs, variant, moves, puzzle), n).problem(start, goal)
+    return solver.solve(problem, length_only)

@@ -1,17 +1,16 @@
-"""Hanoi graphs, and the states that all graphs of one size share."""
+"""The graphs of puzzles. Move sets of one size share their states; other puzzles have their own."""
 
 import re
 import sys
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import pyarrow as pa
 
-from pipeline.base.validation import Numbers
-from pipeline.hanoi.puzzles.moves import expected_arcs
-from pipeline.hanoi.puzzles.states import count_states, parse_discs
-from pipeline.hanoi.puzzles.variants import NAMED, Moves, Variant, choose, from_name
+from pipeline.hanoi.puzzles.definitions import NAME_PATTERN, named, shipped_names
+from pipeline.hanoi.puzzles.puzzle import Puzzle
+from pipeline.hanoi.puzzles.states import count_states
+from pipeline.hanoi.puzzles.variants import NAMED, is_move_set
 from pipeline.store.kinds import Kind
 from pipeline.store.schema import (
     DELTA,
@@ -29,7 +28,9 @@ from pipeline.store.schema import (
 from pipeline.store.views import View
 
 _SIZE_PATTERN = r"p([2-9])-n(0[1-9]|[1-5]\d|6[0-4])"
-GRAPH_PATTERN = rf"({'|'.join(NAMED)}|moves(?:-[1-9][1-9])+)-{_SIZE_PATTERN}"
+_MOVE_SET_PATTERN = rf"(?:{'|'.join(NAMED)}|moves(?:-[1-9][1-9])+)"
+_PUZZLE_PATTERN = rf"(?!(?:{'|'.join(NAMED)})-p\d-n\d|moves-){NAME_PATTERN}"
+GRAPH_PATTERN = rf"({_MOVE_SET_PATTERN}|{_PUZZLE_PATTERN})-{_SIZE_PATTERN}"
 
 
 @dataclass(frozen=True)
@@ -59,53 +60,64 @@ class StatesKey:
 
 @dataclass(frozen=True)
 class GraphKey:
-    variant: Variant
+    variant: str  # The name of the puzzle's rules
+    pegs: int
     n: int
 
     pattern: ClassVar = re.compile(GRAPH_PATTERN)
 
     @classmethod
-    def named(cls, name: str) -> "GraphKey":
-        variant, size = graph_parts(name)
-        return cls(from_name(variant, size.pegs), size.n)
+    def named(cls, name: str) -> Self:
+        """From a name that begins with a graph's."""
+        match = GraphKey.pattern.match(name)
+        assert match, name
+        return cls(match[1], int(match[2]), int(match[3]))
 
     @classmethod
-    def of(cls, row: Record) -> "GraphKey":
-        return cls(from_name(row["variant"], row["pegs"]), row["n"])
+    def of(cls, puzzle: Puzzle) -> Self:
+        return cls(puzzle.rules.name, puzzle.pegs, puzzle.n)
+
+    @classmethod
+    def in_row(cls, row: Record) -> Self:
+        return cls(row["variant"], row["pegs"], row["n"])
 
     @property
     def size(self) -> StatesKey:
-        return StatesKey(self.variant.pegs, self.n)
-
-    @property
-    def states(self) -> int:
-        return self.size.states
+        return StatesKey(self.pegs, self.n)
 
     @property
     def name(self) -> str:
         """Such as `cyclic-p3-n07`."""
-        return f"{self.variant.name}-{self.size.name}"
+        return f"{self.variant}-{self.size.name}"
 
     @property
     def columns(self) -> Record:
-        return {"variant": self.variant.name, **self.size.columns}
+        return {"variant": self.variant, **self.size.columns}
 
     @property
     def options(self) -> str:
         """As typed on the command line."""
-        return f"--n {self.n} --pegs {self.variant.pegs} --variant {self.variant.name}"
+        return f"--n {self.n} --pegs {self.pegs} --variant {self.variant}"
+
+    @property
+    def tables(self) -> tuple[Table, Table]:
+        """Those of its states and its edges."""
+        if is_move_set(self.variant):
+            return HANOI_STATES, HANOI_EDGES
+        return PUZZLE_STATES, PUZZLE_EDGES
 
 
-def graph_parts(name: str) -> tuple[str, StatesKey]:
-    """The variant and size in a name that begins with a graph's. It is quicker than `named`."""
-    match = GraphKey.pattern.match(name)
-    assert match, name
-    return match[1], StatesKey(int(match[2]), int(match[3]))
+class _MoveSetKey(GraphKey):
+    pattern: ClassVar = re.compile(rf"{_MOVE_SET_PATTERN}-{_SIZE_PATTERN}")
+
+
+class _PuzzleKey(GraphKey):
+    pattern: ClassVar = re.compile(rf"{_PUZZLE_PATTERN}-{_SIZE_PATTERN}")
 
 
 _PEGS = small("pegs", "Number of pegs, 2 to 9.", DELTA)
 _N = small("n", "Number of discs.", DELTA)
-_VARIANT = text("variant", "The move set: a name, or its sorted moves as in `moves-12-23-32`.")
+_VARIANT = text("variant", "The puzzle's name, or a move set's moves as in `moves-12-23-32`.")
 GRAPH_COLUMNS = (_VARIANT, _PEGS, _N)
 FROM_PEG = small("from_peg", "The peg on which the whole tower starts.")
 PLACEMENT = Column(
@@ -143,7 +155,7 @@ HANOI_STATES = Table(
 
 HANOI_EDGES = Table(
     "hanoi_edges",
-    "A row for each legal move.",
+    "A row for each legal move of a move set. Join with `hanoi_states` on pegs, n and the state.",
     (
         *GRAPH_COLUMNS,
         large("src", "The state before the move."),
@@ -154,7 +166,35 @@ HANOI_EDGES = Table(
         small("from_peg", "The peg that it leaves.", DELTA),
         small("to_peg", "The peg on which it lands.", DELTA),
     ),
-    named_by=GraphKey,
+    named_by=_MoveSetKey,
+)
+
+PUZZLE_RULES = Table(
+    "puzzle_rules",
+    "The definition of each puzzle that is no move set. One name cannot stand for two.",
+    GRAPH_COLUMNS,
+    (text("definition", "A puzzle file. Of a Python function it has a digest of the moves."),),
+    named_by=_PuzzleKey,
+    since=3,
+)
+
+PUZZLE_EDGES = Table(
+    "puzzle_edges",
+    "A row for each legal move of a puzzle that is no move set. Join with `puzzle_states` on "
+    "variant, pegs, n and the state, and never with `hanoi_states`.",
+    HANOI_EDGES.key,
+    HANOI_EDGES.values,
+    named_by=_PuzzleKey,
+    since=3,
+)
+
+PUZZLE_STATES = Table(
+    "puzzle_states",
+    "Every arrangement that such a puzzle's rules let stand. Each puzzle has ids of its own.",
+    (*GRAPH_COLUMNS, large("state", "The state's id, from 0.")),
+    (replace(PLACEMENT, name="stacks", description="Peg by peg, bottom first, as in `3,2//1`."),),
+    owner=PUZZLE_EDGES,
+    since=3,
 )
 
 HANOI_METRICS = Table(
@@ -162,7 +202,7 @@ HANOI_METRICS = Table(
     "A row for each graph, measured from its stored edges.",
     GRAPH_COLUMNS,
     (
-        text("moves", "The allowed moves, as in `12,23,31`."),
+        text("moves", "The moves that some disc may make, as in `12,23,31`."),
         large("nodes", "Number of states."),
         large("arcs", "Number of legal moves; each direction counts."),
         large("undirected_edges", "Pairs of states with a move in either direction."),
@@ -181,6 +221,8 @@ HANOI_METRICS = Table(
         flag("radius_computed", "False where a null radius means that it was not asked for."),
     ),
     owner=HANOI_EDGES,
+    other_owner=PUZZLE_EDGES,
+    named_by=GraphKey,
     derived=True,
     on_request=("diameter_computed", "radius_computed"),
 )
@@ -199,6 +241,8 @@ HANOI_DISTANCES = Table(
     (*GRAPH_COLUMNS, large("distance", "Fewest moves from one state to the other, from 0.")),
     (large("pairs", "Ordered pairs at that distance; unreachable ones are left out."),),
     owner=HANOI_EDGES,
+    other_owner=PUZZLE_EDGES,
+    named_by=GraphKey,
     derived=True,
     since=2,
 )
@@ -222,7 +266,11 @@ class HanoiKind(Kind):
     def matches(self, name: str, glob: str) -> bool:
         """A variant's name matches all its sizes, and a complete `n7` is `n07`."""
         padded = re.sub(r"-n(\d|\[[^]]*\])(?=-|$)", r"-n0\1", glob)
-        return super().matches(name, padded) or glob == graph_parts(name)[0]
+        return super().matches(name, padded) or glob == GraphKey.named(name).variant
+
+    def needs(self, name: str) -> list[File]:
+        key = GraphKey.named(name)
+        return [] if is_move_set(key.variant) else [(PUZZLE_RULES, key.name)]
 
 
 class _States(Kind):
@@ -238,41 +286,47 @@ class _States(Kind):
         return next((GRAPHS.rebuild(view, HANOI_EDGES, graph) for graph in users), None)
 
 
-class _Graphs(HanoiKind):
-    plural = "graphs"
-    tables = (HANOI_EDGES, HANOI_METRICS, HANOI_TRANSFERS, HANOI_DISTANCES, HANOI_ECCENTRICITIES)
+class _Rules(Kind):
+    plural = None
+    tables = (PUZZLE_RULES,)
 
-    def needs(self, name: str) -> list[File]:
-        _, size = graph_parts(name)
-        return [(HANOI_STATES, size.name)]
-
-    def rows_due(self, table: Table, name: str) -> int | None:
-        graph = GraphKey.named(name)
-        pegs = graph.variant.pegs
-        return {
-            HANOI_EDGES: expected_arcs(graph.variant, graph.n),
-            HANOI_METRICS: 1,
-            HANOI_TRANSFERS: pegs * (pegs - 1),
-        }.get(table)
+    def rows_due(self, table: Table, name: str) -> int:
+        return 1
 
     def rebuild(self, view: View, table: Table, name: str) -> str:
+        key = GraphKey.named(name)
+        command = "generate" if view.exists(PUZZLE_EDGES, name) else "search"
+        if key.variant in shipped_names():
+            return f"{command} {key.options}"
+        return f"{command} --n {key.n} --pegs {key.pegs} --puzzle {key.variant}.yaml"
+
+
+class _Graphs(HanoiKind):
+    plural = "graphs"
+    tables = (
+        *(HANOI_EDGES, PUZZLE_EDGES, PUZZLE_STATES),
+        *(HANOI_METRICS, HANOI_TRANSFERS, HANOI_DISTANCES, HANOI_ECCENTRICITIES),
+    )
+
+    def needs(self, name: str) -> list[File]:
+        return super().needs(name) or [(HANOI_STATES, GraphKey.named(name).size.name)]
+
+    def rows_due(self, table: Table, name: str) -> int | None:
+        key = GraphKey.named(name)
         if table is HANOI_EDGES:
-            return f"generate {GraphKey.named(name).options}"
+            return Puzzle(named(key.variant, key.pegs), key.n).most_arcs
+        return {HANOI_METRICS: 1, HANOI_TRANSFERS: key.pegs * (key.pegs - 1)}.get(table)
+
+    def rebuild(self, view: View, table: Table, name: str) -> str:
+        if table in (key := GraphKey.named(name)).tables:
+            return f"generate {key.options}"
         is_histogram = table in (HANOI_DISTANCES, HANOI_ECCENTRICITIES)
         return "analyze --distances" if is_histogram else "analyze"
 
 
 STATES = _States()
+RULES = _Rules()
 GRAPHS = _Graphs()
-
-
-def requested(
-    n: Numbers, pegs: int, variant: str | Iterable[str] | None, moves: Moves | None
-) -> list[GraphKey]:
-    """Each move set with each number of discs, smallest first."""
-    sizes = parse_discs(n)
-    variants = choose(pegs, variant, moves)
-    return [GraphKey(each, size) for size in sizes for each in variants]
 
 
 def transfer_row(from_peg: int, to_peg: int, length: int | None, count: int | None) -> Record:

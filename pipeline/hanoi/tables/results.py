@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
 import polars as pl
 
 from pipeline.base.arrays import Ints
+from pipeline.hanoi.puzzles.moves import Edges
 from pipeline.hanoi.puzzles.published import Series, all_series
-from pipeline.hanoi.puzzles.variants import Variant, from_name
+from pipeline.hanoi.puzzles.puzzle import Puzzle
 from pipeline.hanoi.tables.graphs import (
     HANOI_DISTANCES,
     HANOI_ECCENTRICITIES,
@@ -17,6 +18,7 @@ from pipeline.hanoi.tables.graphs import (
     HANOI_TRANSFERS,
     GraphKey,
 )
+from pipeline.hanoi.tables.rules import stored_puzzle
 from pipeline.hanoi.tables.searches import (
     HANOI_DIAMETERS,
     HANOI_FARTHEST,
@@ -32,7 +34,6 @@ from pipeline.store.views import Snapshot
 GRAPH = ["variant", "pegs", "n"]
 
 _MOST_BARS = 1100
-_variant = lru_cache(8192)(from_name)  # Each series looks at every stored move set.
 
 
 class Histogram(NamedTuple):
@@ -80,8 +81,16 @@ class Results:
     def _every_length(self) -> pl.DataFrame:
         return pl.concat([self.transfers, self.searches.select(self.transfers.columns)])
 
+    def puzzle(self, row: Record) -> Puzzle:
+        return stored_puzzle(self.snapshot, GraphKey.in_row(row))
+
+    def edges(self, graph: Record) -> Edges:
+        key = GraphKey.in_row(graph)
+        rows = frames.whole(self.snapshot, key.tables[1], [key.name])
+        return Edges(*(rows[column].to_numpy() for column in Edges._fields))
+
     def pairs(self, graph: Record) -> Histogram:
-        return self._histogram(HANOI_DISTANCES, GraphKey.of(graph).name)
+        return self._histogram(HANOI_DISTANCES, GraphKey.in_row(graph).name)
 
     def layers(self, search: Record) -> Histogram:
         return self._histogram(HANOI_LAYERS, _search_name(search))
@@ -93,15 +102,16 @@ class Results:
         rows = frames.lazy(self.snapshot, HANOI_FARTHEST, [name])
         return str(rows.select(pl.col("placement").min()).collect().item())
 
-    def sequences(self, variant: Variant) -> Iterator[tuple[Question, dict[int, int]]]:
+    def sequences(self, variant: str, pegs: int) -> Iterator[tuple[Question, dict[int, int]]]:
         """The diameters by n, and then the lengths to each peg that is not like an earlier one."""
-        own = {"variant": variant.name, "pegs": variant.pegs}
+        own = {"variant": variant, "pegs": pegs}
+        rules = self.puzzle(self.lengths.filter(**own).row(0, named=True)).rules
         diameters = self.diameters.filter(**own).select("n", "diameter")
-        yield Question("diameter", variant), dict(diameters.drop_nulls().sort("n").rows())
-        keeping_start = variant.symmetries[variant.symmetries[:, 0] == 0]
+        yield Question("diameter", rules), dict(diameters.drop_nulls().sort("n").rows())
+        keeping_start = rules.symmetries[rules.symmetries[:, 0] == 0]
         for to_peg in sorted({int(alike.max()) + 1 for alike in keeping_start.T[1:]}):
             rows = self.lengths.filter(**own, from_peg=1, to_peg=to_peg).select("n", "length")
-            yield Question("length", variant, 1, to_peg), dict(rows.drop_nulls().sort("n").rows())
+            yield Question("length", rules, 1, to_peg), dict(rows.drop_nulls().sort("n").rows())
 
     def diameters_beside_transfers(self) -> pl.DataFrame:
         """The diameters of the graphs whose `longest_transfer` is known too, with that."""
@@ -109,7 +119,9 @@ class Results:
             longest_transfer=pl.col("length").max(), starts=pl.col("from_peg").unique()
         )
         both = self.diameters.join(longest, on=GRAPH)
-        return both.filter(pl.Series(map(_has_every_transfer, both.to_dicts()), dtype=pl.Boolean))
+        return both.filter(
+            pl.Series(map(self._has_every_transfer, both.to_dicts()), dtype=pl.Boolean)
+        )
 
     def beside_published(self) -> pl.DataFrame:
         """A row for each of our values of a quantity that the reference table lists."""
@@ -117,7 +129,9 @@ class Results:
             "length": self._every_length,
             "optimal_solutions": self._every_length.drop_nulls("optimal_solutions"),
             "eccentricity": self.searches,
+            "nodes": self.metrics.with_columns(from_peg=None),
             "undirected_edges": self.metrics.with_columns(from_peg=None),
+            "diameter": self.diameters.with_columns(from_peg=None),
         }
         if len(self.distances):
             known = self.distances.drop_nulls("wiener_index")
@@ -125,6 +139,13 @@ class Results:
         asked = (series for series in all_series() if series.quantity in sources)
         rows = [row for series in asked for row in _compared(series, sources[series.quantity])]
         return pl.DataFrame(rows, infer_schema_length=None)
+
+    def _has_every_transfer(self, row: Record) -> bool:
+        """Whether each peg is a start whose transfers are stored, or is like one."""
+        if len(row["starts"]) == row["pegs"]:
+            return True
+        images = self.puzzle(row).rules.symmetries[:, [peg - 1 for peg in row["starts"]]]
+        return len(set(images.flat)) == int(row["pegs"])
 
     def _histogram(self, table: Table, name: str) -> Histogram:
         """Of a table that counts something at each distance."""
@@ -137,36 +158,28 @@ class Results:
 
 
 def _search_name(row: Record) -> str:
-    return SearchKey(GraphKey.of(row), row["from_peg"]).name
-
-
-def _has_every_transfer(row: Record) -> bool:
-    """Whether each peg is a start whose transfers are stored, or is like one."""
-    if len(row["starts"]) == row["pegs"]:
-        return True
-    symmetries = from_name(row["variant"], row["pegs"]).symmetries
-    return len(set(symmetries[:, [peg - 1 for peg in row["starts"]]].flat)) == int(row["pegs"])
+    return SearchKey(GraphKey.in_row(row), row["from_peg"]).name
 
 
 def _compared(series: Series, results: pl.DataFrame) -> Iterator[Record]:
     """A row for each number of discs at which we have this quantity, under any renaming of pegs."""
-    pegs, found = series.variant.pegs, set()
+    pegs, found = series.rules.pegs, set()
     question = ["variant", "from_peg", *(["to_peg"] if series.to_peg else [])]
-    results = results.filter(pegs=pegs)
+    results = results.filter(pl.col("n") >= min(series.terms), pegs=pegs)
     names = results["variant"].unique()
-    alike = [name for name in names if series.covers(_variant(name, pegs), None)]
+    alike = [name for name in names if series.covers(name, None)]
     for (name, *ends), rows in results.filter(pl.col("variant").is_in(alike)).group_by(question):
-        if series.covers(_variant(str(name), pegs), *ends):
+        if series.covers(str(name), *ends):
             found |= set(rows.select("n", pl.col(series.quantity).cast(pl.String)).rows())
     way = f", {series.from_peg} to {series.to_peg}" if series.to_peg else ""
     for n, ours in sorted(found, key=lambda value: (value[0], value[1] or "")):
         yield {
             "oeis": series.source,
-            "puzzle": f"{series.variant.name}, {pegs} pegs{way}",
+            "puzzle": f"{series.rules.name}, {pegs} pegs{way}",
             "quantity": series.quantity.replace("_", " ")
             + (" (best known)" if series.proven < n <= len(series.values) else ""),
             "n": n,
             "ours": ours,
-            "published": str(series.values[n - 1]) if n <= len(series.values) else None,
+            "published": str(series.terms[n]) if n in series.terms else None,
             "verdict": series.verdict(n, ours and int(ours)),
         }

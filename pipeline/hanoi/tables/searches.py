@@ -1,7 +1,7 @@
 """What `search` finds with no edge table: complete searches from a tower, and true diameters."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from pipeline.hanoi.tables.graphs import (
@@ -65,7 +65,11 @@ HANOI_FARTHEST = Table(
     "hanoi_farthest",
     "The states at the greatest depth of a search; the least 10,000 if there are more.",
     (*GRAPH_COLUMNS, FROM_PEG, large("state", "The state's id.")),
-    (PLACEMENT,),
+    (
+        replace(
+            PLACEMENT, description="The placement; for a puzzle that is no move set, the stacks."
+        ),
+    ),
     owner=HANOI_SEARCHES,
     derived=True,  # Format 1 stored searches without it.
     since=2,
@@ -77,7 +81,7 @@ class _Searches(HanoiKind):
     tables = (HANOI_SEARCHES, HANOI_LAYERS, HANOI_FARTHEST)
 
     def rows_due(self, table: Table, name: str) -> int | None:
-        return SearchKey.named(name).graph.variant.pegs - 1 if table is HANOI_SEARCHES else None
+        return SearchKey.named(name).graph.pegs - 1 if table is HANOI_SEARCHES else None
 
     def rebuild(self, view: View, table: Table, name: str) -> str:
         key = SearchKey.named(name)

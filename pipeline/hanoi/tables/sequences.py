@@ -8,13 +8,14 @@ from pipeline.base.errors import PipelineError
 from pipeline.base.recurrences import Recurrence, guess_recurrence
 from pipeline.graph.metrics.distances import Distances
 from pipeline.hanoi.puzzles.published import Series, series_for
-from pipeline.hanoi.puzzles.variants import Variant, from_name, is_same_puzzle
+from pipeline.hanoi.puzzles.rules import Rules
+from pipeline.hanoi.puzzles.variants import from_name, is_move_set
 from pipeline.hanoi.tables.graphs import (
     GRAPHS,
     HANOI_DISTANCES,
     HANOI_ECCENTRICITIES,
+    HANOI_METRICS,
     GraphKey,
-    graph_parts,
 )
 from pipeline.hanoi.tables.searches import DIAMETERS, SEARCHES
 from pipeline.store.schema import Record, Table
@@ -27,6 +28,7 @@ OF_A_GRAPH = (
     *("diameter", "radius", "nodes", "arcs", "undirected_edges", "one_way_arcs"),
     *("weak_components", "strong_components", "min_out_degree", "max_out_degree"),
 )
+DISTANCE_TABLES = (HANOI_DISTANCES, HANOI_ECCENTRICITIES, HANOI_METRICS)
 QUANTITIES = (*OF_A_TRANSFER, *OF_A_TOWER, *OF_A_GRAPH, *OF_DISTANCES)
 
 
@@ -35,18 +37,18 @@ class Question:
     """A quantity of a puzzle. A peg is None where the quantity does not depend on it."""
 
     quantity: str
-    variant: Variant
+    rules: Rules
     from_peg: int | None = None
     to_peg: int | None = None
 
     def __str__(self) -> str:
         start = f", from peg {self.from_peg}" if self.from_peg else ""
         goal = f" to peg {self.to_peg}" if self.to_peg else ""
-        return f"{self.quantity} of {self.variant.name} on {self.variant.pegs} pegs{start}{goal}"
+        return f"{self.quantity} of {self.rules.name} on {self.rules.pegs} pegs{start}{goal}"
 
     @property
     def published(self) -> Series | None:
-        return series_for(self.quantity, self.variant, self.from_peg, self.to_peg)
+        return series_for(self.quantity, self.rules, self.from_peg, self.to_peg)
 
     def conjecture(self, terms: dict[int, int]) -> tuple[Recurrence | None, Recurrence | None]:
         """A recurrence that fits some answers, if it stands; and one that a proof refutes."""
@@ -57,7 +59,7 @@ class Question:
     def tables(self) -> list[Table]:
         """Those that the answers are read from."""
         if self.quantity in OF_DISTANCES:
-            return [HANOI_DISTANCES, HANOI_ECCENTRICITIES]
+            return list(DISTANCE_TABLES)
         per_graph = (*GRAPHS.tables, *SEARCHES.tables, *DIAMETERS.tables)
         return [t for t in per_graph if self.quantity in (column.name for column in t.values)]
 
@@ -80,17 +82,17 @@ def stored_terms(view: View, question: Question) -> dict[int, int | None]:
 
 def _rows(view: View, question: Question) -> Iterator[Record]:
     """Those that answer the question under some renaming of pegs."""
-    pegs = question.variant.pegs
+    pegs = question.rules.pegs
 
     @cache
     def is_alike(variant: str, from_peg: int | None = None, to_peg: int | None = None) -> bool:
-        ends = (from_peg, question.from_peg), (to_peg, question.to_peg)
-        return is_same_puzzle(from_name(variant, pegs), question.variant, *ends)
+        ends = (question.from_peg, from_peg), (question.to_peg, to_peg)
+        return question.rules.is_like(variant, *ends)
 
     def names(table: Table) -> Iterator[str]:
         for name in view.names(table):
-            variant, size = graph_parts(name)
-            if size.pegs == pegs and is_alike(variant):
+            key = GraphKey.named(name)
+            if key.pegs == pegs and is_alike(key.variant):
                 yield name
 
     if question.quantity in OF_DISTANCES:
@@ -106,11 +108,14 @@ def stored_distances(view: View, name: str) -> Distances:
     """Of a graph that is among the names of `hanoi_eccentricities`."""
     pairs = view.file(HANOI_DISTANCES, name).records(["distance", "pairs"])
     states = view.file(HANOI_ECCENTRICITIES, name).records(["eccentricity", "states"])
-    variant = GraphKey.named(name).variant
+    if is_move_set((key := GraphKey.named(name)).variant):
+        directed = (variant := from_name(key.variant, key.pegs)) != variant.reversed()
+    else:  # Its rules may name one-way moves that no state allows.
+        directed = view.file(HANOI_METRICS, name).records(["directed"])[0]["directed"]
     return Distances.from_histograms(
         {row["distance"]: row["pairs"] for row in pairs},
         {row["eccentricity"]: row["states"] for row in states},
-        directed=variant != variant.reversed(),
+        directed=directed,
     )
 
 

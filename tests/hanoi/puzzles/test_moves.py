@@ -6,9 +6,10 @@ import pytest
 from twins import all_masks, plain_edges, random_variant
 
 import pipeline
+from pipeline.hanoi.puzzles.definitions import choose, choose_one
 from pipeline.hanoi.puzzles.moves import expected_arcs, legal_moves
 from pipeline.hanoi.puzzles.states import placements, spell, to_state
-from pipeline.hanoi.puzzles.variants import choose, choose_one, survey
+from pipeline.hanoi.puzzles.variants import survey
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -22,7 +23,7 @@ def test_edges_follow_the_bit_mask_rule(seed):
 
 
 def test_edges_of_given_states_in_any_spelling():
-    expected = [edge for edge in plain_edges(choose_one(), 3) if edge[0] in (9, 10)]
+    expected = [edge for edge in plain_edges(choose_one().moves, 3) if edge[0] in (9, 10)]
     for states in ([10, 9, 9], np.array([9, 10]), ["211", "212"], [[3, 4, 0], (2, 5, 0)]):
         assert pipeline.edges(states, n=3).rows() == expected
     assert pipeline.edges([9, 10], n=3, within=True).rows() == [(9, 10, 1, 1, 2), (10, 9, 1, 2, 1)]
@@ -31,7 +32,10 @@ def test_edges_of_given_states_in_any_spelling():
 
 def test_edges_near_the_end_of_64_bits():
     last = 3**39 - 1
-    assert legal_moves(np.array([last]), choose_one(), 39).dst.tolist() == [last - 2, last - 1]
+    assert legal_moves(np.array([last]), choose_one().moves, 39).dst.tolist() == [
+        last - 2,
+        last - 1,
+    ]
 
 
 @pytest.mark.parametrize("state", [27, -1, "214", "21", [3, 3, 1], [7, 0], [8, -1, 0]])

@@ -47,9 +47,11 @@ def test_searches_match_igraph(seed, monkeypatch):
         assert (row["reached"], row["eccentricity"]) == (layers.total(), max(layers))
 
 
-@pytest.mark.parametrize("series", all_series(), ids=lambda series: series.source)
+@pytest.mark.parametrize(
+    "series", [s for s in all_series() if s.rules.move_set], ids=lambda series: series.source
+)
 def test_published_values(series):
-    pegs, name = series.variant.pegs, series.variant.name
+    pegs, name = series.rules.pegs, series.rules.name
     sizes = [n for n in range(1, len(series.values) + 1) if pegs**n <= 4**9]
     if series.quantity == "wiener_index":
         pipeline.generate("1..6", variant=name)

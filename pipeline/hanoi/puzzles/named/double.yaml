@@ -1,0 +1,2 @@
+# The double tower: two discs of each size, which cannot be told apart.
+copies: 2

@@ -1,0 +1,2 @@
+# The Tower of Oxford: London without its capacities.
+stacking: any

@@ -1,0 +1,2 @@
+# The rainbow tower: the discs have three colours in turn.
+colours: 3

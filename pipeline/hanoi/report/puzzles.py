@@ -1,0 +1,119 @@
+"""The part of the report about puzzles that are no move sets: their rules, graphs and solutions."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+import polars as pl
+
+from pipeline.base.errors import PipelineError
+from pipeline.base.text import counted, listed
+from pipeline.graph.metrics.digraph import Digraph
+from pipeline.hanoi.puzzles.moves import Edges
+from pipeline.hanoi.puzzles.puzzle import Problem, Puzzle
+from pipeline.hanoi.puzzles.rules import Rules
+from pipeline.hanoi.puzzles.solution import Step
+from pipeline.hanoi.report import disc_pictures, graph_figures
+from pipeline.hanoi.report.explorer import first_moves, route_from, rule_in_words
+from pipeline.hanoi.report.graphs import IS_MOVE_SET, featured
+from pipeline.hanoi.tables.results import Results
+from pipeline.render.document import Document, Finding, Heading, Picture, Pictures, Text
+from pipeline.store.schema import Record
+
+_MOST_DRAWN = 1000  # States
+_MOST_MOVES_ANIMATED = 40
+_STACKINGS = {
+    "smaller": "A disc may not lie on a smaller one.",
+    "any": "The discs may lie in any order.",
+    "bottom": "No disc may be larger than the bottom one of its stack.",
+}
+
+
+def add_puzzles(report: Document, results: Results) -> None:
+    lengths, drawn = results.lengths.filter(~IS_MOVE_SET), 0
+    for pegs, names in featured(lengths):
+        for name in names:
+            own = lengths.filter(variant=name, pegs=pegs).sort("n")
+            sizes = results.metrics.filter(variant=name, pegs=pegs).sort("n")
+            rules = results.puzzle(own.row(0, named=True)).rules
+            report.add(Heading(f"The {name} puzzle on {pegs} pegs"), Text(" ".join(_words(rules))))
+            if len(sizes):
+                report.add(_finding(sizes.row(-1, named=True)))
+            if row := _to_draw(sizes):
+                report.add(Pictures(_pictures(results.puzzle(row), results.edges(row), row)))
+                drawn += 1
+    if undrawn := lengths.select("variant", "pegs").n_unique() - drawn:
+        report.left_out.append(
+            f"No graph is drawn of {counted(undrawn, 'puzzle')}; pipeline export draws small ones."
+        )
+
+
+def _words(rules: Rules) -> Iterator[str]:
+    """The rules in sentences."""
+    if rules.copies > 1:
+        yield f"There are {rules.copies} discs of each of the n sizes."
+    within = f"A disc may lie above smaller ones only if it is {rules.stacking} sizes of each."
+    yield _STACKINGS.get(rules.stacking, within)
+    if rules.capacity:
+        yield f"Of n discs, the pegs hold {listed([str(room) for room in rules.capacity])}."
+    if rules.colours:
+        yield f"The sizes have {rules.colours} colours in turn, and like colours may not touch."
+    if rules.flip:
+        yield "Each move turns its disc over, and like faces may not touch; north is drawn dark."
+    for discs, variant in rules.by_disc:
+        whose = f"Disc {discs}" if discs.isdigit() else f"An {discs} disc"
+        yield rule_in_words(variant).replace("A disc", whose)
+    if rules.by_disc or rules.moves.name != "classic":
+        yield rule_in_words(rules.moves).replace("A ", "Any other " if rules.by_disc else "A ")
+    if rules.forbidden:
+        yield f"{counted(len(rules.forbidden), 'state is', 'states are')} forbidden."
+    if rules.legal:
+        yield "A Python function forbids further moves."
+    yield "A state is spelled peg by peg, bottom first, as in 3,2//1."
+
+
+def _finding(row: Record) -> Finding:
+    size = f"At n = {row['n']}, {row['variant']} has {counted(row['nodes'], 'state')}"
+    arcs = f"It has {counted(row['arcs'], 'arc')}, of which {row['one_way_arcs']:,} are one-way."
+    if row["strong_components"] > 1:
+        parts = f"They fall into {row['strong_components']:,} strong components."
+        return Finding(f"{size}, and not all reach each other.", f"{parts} {arcs}", 45)
+    if row["diameter"] is None:
+        return Finding(f"{size}, and each reaches every other.", arcs, 25)
+    return Finding(f"{size}, none over {counted(row['diameter'], 'move')} from another.", arcs, 45)
+
+
+def _to_draw(sizes: pl.DataFrame) -> Record | None:
+    """The largest graph whose states can show their discs, or else the smallest, if it is small."""
+    small = sizes.filter(pl.col("nodes") <= graph_figures.LABELLED_UNASKED).tail(1)
+    rows = small if len(small) else sizes.filter(pl.col("nodes") <= _MOST_DRAWN).head(1)
+    return rows.row(0, named=True) if len(rows) else None
+
+
+def _pictures(puzzle: Puzzle, edges: Edges, row: Record) -> list[Picture]:
+    """The graph with a solution marked, and that solution in motion."""
+    problem, route, steps = _problem(puzzle, row), list[int](), list[Step]()
+    name, caption = f"{row['variant']}-p{row['pegs']}", f"The graph of {puzzle}."
+    if problem:
+        best = first_moves(problem, edges, Digraph.from_arcs(puzzle.states, edges.src, edges.dst))
+        route = route_from(puzzle.id_of(problem.start), best)
+        steps = [Step(*move[1:]) for state in route if (move := best[state])]
+    ends = (puzzle.spell(puzzle.stacks_of(state)) for state in route[:1] + route[-1:])
+    way = f"way from {' to '.join(ends)}, in {counted(len(steps), 'move')}"
+    labels = graph_figures.choose_labels(puzzle, None)
+    graph = graph_figures.state_graph(puzzle, edges, labels, route if steps else [])
+    alt = f"The {puzzle.states} states of {puzzle}"
+    marked = f" A quickest {way}, is marked." if steps else ""
+    pictures = [Picture(f"graph-{name}.svg", graph, alt, caption + marked)]
+    if problem and 0 < len(steps) <= _MOST_MOVES_ANIMATED:
+        film = disc_pictures.animation(puzzle, problem.start, steps)
+        pictures.append(Picture(f"solution-{name}.gif", film, "Discs in motion", f"That {way}."))
+    return pictures
+
+
+def _problem(puzzle: Puzzle, row: Record) -> Problem | None:
+    """The puzzle's own, or if its start or goal is no state, the two states farthest apart."""
+    with suppress(PipelineError):
+        return puzzle.problem()
+    if row["diameter"] is None:
+        return None
+    return puzzle.problem(f"state:{row['diameter_src']}", f"state:{row['diameter_dst']}")

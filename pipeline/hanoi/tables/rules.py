@@ -1,0 +1,84 @@
+"""The puzzles that a data folder knows. It keeps the definition of each that is no move set."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+
+from pipeline.base.errors import PipelineError
+from pipeline.base.validation import Numbers
+from pipeline.hanoi.puzzles.definitions import Definition, Lookup, choose, from_text, named
+from pipeline.hanoi.puzzles.puzzle import Puzzle
+from pipeline.hanoi.puzzles.rules import Rules
+from pipeline.hanoi.puzzles.states import parse_discs
+from pipeline.hanoi.puzzles.variants import Moves, is_move_set
+from pipeline.hanoi.tables.graphs import PUZZLE_RULES, GraphKey
+from pipeline.store.stored_file import DamagedFile
+from pipeline.store.views import View
+from pipeline.store.writer import Staged, write
+
+_named = lru_cache(8192)(named)  # A folder may hold thousands of move sets, each at many sizes.
+_parsed = lru_cache(256)(from_text)
+
+
+def requested(
+    view: View,
+    n: Numbers,
+    pegs: int,
+    variant: str | Iterable[str] | None,
+    moves: Moves | None,
+    puzzle: Definition | None,
+) -> list[Puzzle]:
+    """Each puzzle with each number of discs, smallest first, to be stored in this folder."""
+    sizes, chosen = parse_discs(n), choose(pegs, variant, moves, puzzle, lookup(view))
+    for rules in chosen:
+        refuse_other_definition(view, rules)
+    return [Puzzle(rules, size) for size in sizes for rules in chosen]
+
+
+def stored_puzzle(view: View, key: GraphKey) -> Puzzle:
+    if is_move_set(key.variant):
+        return Puzzle(_named(key.variant, key.pegs), key.n)
+    [row] = view.file(PUZZLE_RULES, key.name).records()
+    return Puzzle(_parsed(row["definition"], key.variant), key.n)
+
+
+def lookup(view: View) -> Lookup:
+    """Finds the rules that are stored under a name."""
+    return lambda name, pegs: next((each.rules for each in _namesakes(view, name, pegs)), None)
+
+
+def refuse_other_definition(view: View, rules: Rules) -> None:
+    if rules.move_set:
+        return
+    namesakes = _namesakes(view, rules.name, rules.pegs)
+    if any(rules == stored.rules for stored in namesakes):
+        return
+    for stored in namesakes:
+        if _parsed(Puzzle(rules, stored.n).definition, rules.name) != stored.rules:
+            raise PipelineError(
+                f"{view.root} holds another puzzle named {rules.name}, as puzzle_rules shows; give "
+                f"this one another `name`, or drop that one with `pipeline remove {rules.name}`"
+            )
+
+
+def has_rules(view: View, puzzle: Puzzle) -> bool:
+    return bool(puzzle.move_set) or view.is_finished(PUZZLE_RULES, GraphKey.of(puzzle).name)
+
+
+def staged_rules(staging: Path, puzzle: Puzzle) -> list[Staged]:
+    """What must be published with any result about a puzzle."""
+    if puzzle.move_set:
+        return []
+    key, rows = GraphKey.of(puzzle), {"definition": [puzzle.definition]}
+    return [write(staging, PUZZLE_RULES, key.name, [rows], key.columns)]
+
+
+def _namesakes(view: View, name: str, pegs: int) -> list[Puzzle]:
+    """At each stored size. A damaged file must not stand in the way of its own mending."""
+    found = []
+    for key in map(GraphKey.named, view.names(PUZZLE_RULES)):
+        if (key.variant, key.pegs) == (name, pegs):
+            with suppress(DamagedFile):
+                found.append(stored_puzzle(view, key))
+    return found
