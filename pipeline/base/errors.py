@@ -20,6 +20,7 @@ class PipelineError(ValueError):
     """Bad input or a refused size. The message names the cause and any way out."""
 
     cause: Cause = "malformed"
+    source = ""  # The file, where one of many is refused.
 
     def because(self, cause: Cause) -> "PipelineError":
         """This error, filed under a cause by which programs can sort refused files."""

@@ -92,6 +92,16 @@ def simulate(
         str | None,
         Option("--continue", metavar="RUN", help="Take a stored run on to step --steps."),
     ] = None,
+    format: Annotated[
+        str | None,
+        Option(metavar="NAME", help="Such as grid, rle or coordinates. [default: detected]"),
+    ] = None,
+    live: Annotated[
+        str | None, Option(metavar="SYMBOL|dark|light", help="A live cell in a grid or picture.")
+    ] = None,
+    dead: Annotated[
+        str | None, Option(metavar="SYMBOL|blank", help="A dead cell in a grid.")
+    ] = None,
     data: Data = DEFAULT_DATA,
     jobs: Jobs = None,
     scheduler: Scheduler = None,

@@ -1,10 +1,10 @@
-"""A full rectangle of `#` and `.`, as in the light puzzle, or of `1` and `0`."""
+"""A full rectangle of two symbols, such as the light puzzle's `#` and `.`, or `1` and `0`."""
 
 import re
 from itertools import pairwise
 
 from pipeline.base.arrays import Flags
-from pipeline.base.errors import fault
+from pipeline.base.errors import excerpt, fault
 from pipeline.base.progress import notices
 from pipeline.life.boards.pattern import Pattern
 from pipeline.life.formats import run_lengths
@@ -14,8 +14,6 @@ NAME = "grid"
 SEPARATORS = ' \t,;|"'
 
 _DROP_SEPARATORS = str.maketrans("", "", SEPARATORS)
-_FROM_DIGITS = str.maketrans("10", "#.")
-_TO_LAYOUT = str.maketrans("#.01", "xxxx", ' "')
 _FLOAT_TAIL = re.compile(r"(?<=[01])(?<![\w.][01])(\.0+([eE]\+0+)?|[eE]\+0+)(?![\w.])")
 _FIRST_FIELD = re.compile(r'\s*"?([0-9]+)"?[ \t,;|]')
 
@@ -55,15 +53,16 @@ def split(lines: list[Line], name: str) -> list[list[Line]]:
         name,
         blocks[1][0].number - 1,
         "this blank line may part two grids or be a stray; remove it, or put a caption there",
-    )
+    ).because("ambiguous")
 
 
 def parse(passage: Passage) -> Pattern:
-    name = passage.name
-    lines = [Line(number, _without_tails(text)) for number, text in passage.lines()]
-    counts = {alphabet: sum(map(passage.text.count, alphabet)) for alphabet in ("#.", "10")}
-    alphabet = max(counts, key=counts.__getitem__)
+    name, alphabet = passage.name, passage.symbols
     live, dead = alphabet[0], alphabet[1]
+    if dead == " ":
+        return _with_blanks(passage)
+    lines = [Line(number, _without_tails(text)) for number, text in passage.lines()]
+    to_marks, to_layout = str.maketrans(alphabet, "#."), str.maketrans(alphabet, "xx", ' "')
     rows: list[str] = []
     layouts = set()
     for line in _without_labels(lines, name):
@@ -72,21 +71,33 @@ def parse(passage: Passage) -> Pattern:
         if not (row := text.strip().translate(_DROP_SEPARATORS)):
             continue
         has_fields = any(separator in text for separator in ",;|")
-        if has_fields and (wide := re.search(r"[#.01]{2}", text)):
+        if has_fields and (wide := re.search(f"[{re.escape(alphabet)}]{{2}}", text)):
             raise fault(name, number, "a field holds more than one cell", wide.start() + 1)
         if rows and len(row) != len(rows[0]):
             message = f"this row has {len(row)} cells, and the first has {len(rows[0])}"
             raise fault(name, number, message, min(len(row), len(rows[0])) + 1)
         # Empty fields may stand around the grid. Elsewhere they would shift its cells.
         if has_fields or "\t" in text.lstrip():
-            layouts.add(text.translate(_TO_LAYOUT).rstrip(SEPARATORS))
+            layouts.add(text.translate(to_layout).rstrip(SEPARATORS))
         if len(layouts) > 1:
             raise fault(name, number, f"some fields are empty; write {dead} for a dead cell")
-        rows.append(row.translate(_FROM_DIGITS))
+        rows.append(row.translate(to_marks))
     if not rows:
         raise fault(name, None, "the grid has no cells")
     cells = run_lengths.from_rows(rows, "#", name)
     return Pattern(name, cells, size=(len(rows[0]), len(rows)), boxed=True)
+
+
+def _with_blanks(passage: Passage) -> Pattern:
+    """Every line is a row, and as wide as the widest, since editors drop trailing blanks."""
+    live, rows = passage.symbols[0], passage.text.removesuffix("\n").split("\n")
+    for number, row in enumerate(rows, 1):
+        if stray := re.search(f"[^ {re.escape(live)}]", row):
+            message = f"unexpected {excerpt(stray[0])}; this grid has {live} and blanks"
+            raise fault(passage.name, number, message, stray.start() + 1)
+    marks = [row.translate(str.maketrans(passage.symbols, "#.")) for row in rows]
+    cells = run_lengths.from_rows(marks, "#", passage.name)
+    return Pattern(passage.name, cells, size=(max(map(len, rows)), len(rows)), boxed=True)
 
 
 def write(picture: Flags, live: str = "#") -> str:

@@ -7,7 +7,7 @@ from pipeline.base.errors import fault
 from pipeline.life.boards.bitmap import Bitmap
 from pipeline.life.boards.pattern import Pattern
 from pipeline.life.formats import run_lengths
-from pipeline.life.formats.lines import LINE_START, NUMBER, Passage, expect_only
+from pipeline.life.formats.lines import LINE_START, NUMBER, Passage, expect_only, rule_in
 
 NAME = "Life 1.05"
 
@@ -31,7 +31,7 @@ def parse(passage: Passage) -> Pattern:
                 rows = []
                 blocks.append((int(position[1]), int(position[2]), rows))
         elif text.startswith(("#R", "#r")):
-            rule, rule_line = text[2:].strip(), line.number
+            rule, rule_line = rule_in(text[2:]), line.number
         elif not text.startswith("#"):
             expect_only(".*O", line, name, "a Life 1.05 block has * and .")
             rows.append(text)

@@ -2,17 +2,39 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from pipeline.base.arguments import option
 from pipeline.base.errors import PipelineError, excerpt, fault
 from pipeline.base.progress import stop_if_cancelled
+from pipeline.life.boards.rules import parse_rule
 
 NUMBER = r"([-+]?[0-9]{1,18})"  # Eighteen digits keep a coordinate within `cells.FARTHEST`.
 LINE_START = r"^[ \t]*+"
 
 # The comment by which our own files carry their stuck cells.
 STUCK_NOTE = "Golly does not hold cells on; stuck here: "
+
+# Blanks that belong to a rule, as in `B3 / S23` or `B3/S23:T30, 20`.
+_GAP_IN_RULE = re.compile(r"\s+(?=[/:]|[Ss]\d)|(?<=[/:])\s+(?=[A-Za-z]?\d)")
+_GAP_IN_GRID = re.compile(r"(:[A-Za-z][\d*+-]+,)\s+(?=\d)")
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How a pattern was read. Each field is an option of `simulate`, or None if none applies."""
+
+    format: str | None = None
+    live: str | None = None  # The symbol of a live cell; in a picture, `dark` or `light`.
+    dead: str | None = None  # The symbol of a dead cell, or `blank`.
+
+    def as_options(self) -> str:
+        return " ".join(option(name, value) for name, value in vars(self).items() if value)
+
+
+UNTOLD = Reading()
 
 
 class Line(NamedTuple):
@@ -29,15 +51,16 @@ class Passage:
     line: int = 1
     column: int = 1
     comments: tuple[Line, ...] = ()  # The lines above it that start with `#`.
+    symbols: str = ""  # Of a grid: the live one and the dead one.
 
     @classmethod
-    def of_lines(cls, name: str, lines: list[Line]) -> "Passage":
+    def of_lines(cls, name: str, lines: list[Line], symbols: str) -> "Passage":
         """With the empty lines between them put back."""
         parts, number = [], lines[0].number
         for line in lines:
             parts.append("\n" * (line.number - number) + line.text)
             number = line.number
-        return cls(name, "".join(parts), lines[0].number)
+        return cls(name, "".join(parts), lines[0].number, symbols=symbols)
 
     def lines(self) -> Iterator[Line]:
         """Each line that is not blank."""
@@ -65,6 +88,17 @@ def expect_only(allowed: str, line: Line, name: str, what: str) -> None:
     if stray := re.compile(f"[^{re.escape(allowed)}]").search(line.text, indent):
         message = f"unexpected {excerpt(stray[0])}; {what}"
         raise fault(name, line.number, message, stray.start() + 1)
+
+
+def rule_in(text: str) -> str:
+    """The rule without any remark after it. As in Golly it ends at a blank, unless it is a name."""
+    name = re.split("[:(]", text)[0]
+    if not re.search(r"\d", name):
+        with suppress(PipelineError):
+            parse_rule(name)
+            return text.partition("(")[0].strip()
+    joined = _GAP_IN_GRID.sub(r"\1", _GAP_IN_RULE.sub("", text.strip()))
+    return "".join(joined.split()[:1]).rstrip(",;")
 
 
 def stuck_in(comments: Iterable[Line]) -> str:

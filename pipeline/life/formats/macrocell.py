@@ -73,7 +73,8 @@ def parse(passage: Passage) -> Pattern:
             if level <= LEAF_LEVEL:
                 with in_file(name, rule_line):  # A foreign rule explains foreign states best.
                     parse_rule(rule.partition(":")[0])
-                raise fault(name, number, "this macrocell has more than two states; save it as RLE")
+                message = "this macrocell has more than two states; save it as RLE"
+                raise fault(name, number, message).because("unsupported")
             if level > _HIGHEST_LEVEL:
                 raise fault(name, number, f"a node is wider than the limit of 2^{_HIGHEST_LEVEL}")
             if not nodes.are_at(level - 1, children):

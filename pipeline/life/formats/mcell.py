@@ -22,7 +22,7 @@ def parse(passage: Passage) -> Pattern:
     rule_line, rule = settings.get("GOLLY") or settings.get("RULE") or (None, Pattern.rule)
     if (game := settings.get("GAME")) and game.text.lower() != "life":
         problem = f"MCell's game {excerpt(game.text)} is not read, only its game Life"
-        raise fault(name, game.number, problem)
+        raise fault(name, game.number, problem).because("unsupported")
     data = replace(passage, text=_NOT_DATA.sub(blanked, passage.text))
     if stray := _STRAY.search(data.text):
         problem = f"unexpected {excerpt(stray[0])}; MCell's cells are counts, ., A to X and $"

@@ -3,14 +3,22 @@
 import re
 from dataclasses import replace
 
-from pipeline.base.errors import excerpt, fault, in_file
+from pipeline.base.errors import PipelineError, excerpt, fault
 from pipeline.base.progress import notices
 from pipeline.life.boards.bitmap import EMPTY, Bitmap
 from pipeline.life.boards.pattern import LiveCells, Pattern
 from pipeline.life.boards.rules import Rule, keeps_history, parse_rule
 from pipeline.life.boards.worlds import World
 from pipeline.life.formats import run_lengths
-from pipeline.life.formats.lines import LINE_START, NUMBER, Line, Passage, blanked, stuck_in
+from pipeline.life.formats.lines import (
+    LINE_START,
+    NUMBER,
+    Line,
+    Passage,
+    blanked,
+    rule_in,
+    stuck_in,
+)
 
 NAME = "RLE"
 
@@ -33,7 +41,8 @@ _DATA_IN_HEADER = re.compile(
     r"(?<![=\s])\s++(?=[0-9b]*+o[0-9bo]*+(?:\s|$)|[0-9bo.A-Fxyz]*+[$!])"
     r"|(?<=[,;])(?=[0-9]*+[bo][0-9bo]*+[$!])"
 )
-_RULE = re.compile(r"\brule\s*=\s*(.*?)[\s,;]*(?:,\s*[a-z]+\s*=.*)?$", re.IGNORECASE)
+_RULE = re.compile(r"\brule\b\s*=?\s*(.*?)[\s,;]*(?:,\s*[a-z]+\s*=.*)?$", re.IGNORECASE)
+_RULE_LINE = re.compile(rf"{LINE_START}#r(?:ule\b[ \t:=]*|(?![a-z]{{2}}))(.*\S)", re.MULTILINE)
 _OTHER_KEYS = re.compile(r"[\s,;]*+(?:[a-z]++\s*+=\s*+[\w.-]*+[\s,;]*+)*+")
 _POSITION = re.compile(rf"Pos\s*=\s*{NUMBER}\s*,\s*{NUMBER}(?![0-9])")
 _COMMENT = re.compile(rf"{LINE_START}#.*", re.MULTILINE)
@@ -82,13 +91,16 @@ def parse(passage: Passage) -> Pattern:
             if not (match := _POSITION.search(line)):
                 raise fault(passage.name, number, "Pos takes two whole numbers of up to 18 digits")
             position = int(match[1]), int(match[2])
-        elif line.startswith("#r ") and not pattern.rule_line:
-            pattern = replace(pattern, rule=line[2:].strip(), rule_line=number)
+        elif rule := _RULE_LINE.match(line):
+            pattern = replace(pattern, rule=rule_in(rule[1]), rule_line=number)
     start = 0
     if _HEADER_START.match(passage.text):
         header = passage.text[:_LONGEST_HEADER].partition("\n")[0]
         start = data.start() if (data := _DATA_IN_HEADER.search(header)) else len(header)
         pattern = _with_header(pattern, Line(passage.line, header[:start]))
+    if "#r" in passage.text and (rules := list(_RULE_LINE.finditer(passage.text))):
+        rule = rules[-1]  # As in Golly, the last before the `!` counts.
+        pattern = replace(pattern, rule=rule_in(rule[1]), rule_line=passage.place(rule.start())[0])
     cells = _cells(passage, start, pattern)
     return replace(pattern, cells=cells.moved(*position or (0, 0)), anchored=position is not None)
 
@@ -117,7 +129,7 @@ def _with_header(pattern: Pattern, header: Line) -> Pattern:
     if "$" in rest or "!" in rest:
         raise fault(name, number, "the header runs into the cells; put a space or line end between")
     if (rule := _RULE.search(rest)) and rule[1]:
-        return replace(pattern, rule=rule[1], rule_line=number)
+        return replace(pattern, rule=rule_in(rule[1]), rule_line=number)
     if not _OTHER_KEYS.fullmatch(rest):
         raise fault(name, number, f"cannot read {excerpt(rest)} in the header")
     return pattern
@@ -135,8 +147,10 @@ def _cells(passage: Passage, start: int, pattern: Pattern) -> Bitmap:
     is_plain = not data.text.encode("ascii", "replace").translate(None, b"0123456789bo$ \n")
     stray = None if is_plain else re.search(rf"[^0-9$\s{live}{dead}]|[xy](?=[A-X])", data.text)
     if stray:
-        with in_file(data.name, pattern.rule_line):  # A foreign rule explains foreign states best.
+        try:
             parse_rule(pattern.rule.partition(":")[0])
+        except PipelineError as error:  # A foreign rule explains foreign states best.
+            raise fault(data.name, pattern.rule_line, str(error)).because("unsupported") from None
         reason = f"unexpected {excerpt(stray[0])}; RLE has counts, b, o, $ and !"
         if history and stray[0] == "F":
             reason = "LifeHistory's state 6 (F) kills its neighbours, which no B/S rule does"

@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 from pipeline.base.errors import fault
 from pipeline.base.progress import stop_if_cancelled
-from pipeline.life.formats import apgcode, life105, life106, macrocell, mcell, pictures, rle
-from pipeline.life.formats.lines import LINE_START, Line, Passage, blanked
+from pipeline.life.formats import apgcode, grid, life105, life106, macrocell, mcell, pictures, rle
+from pipeline.life.formats.lines import LINE_START, Line, Passage, Reading, blanked
 
 MOST_PATTERNS = 100_000
 MOST_LINES = 1_000_000  # Of pictures and other text. Formats with a header have no such limit.
@@ -66,15 +66,22 @@ def opens_pattern(text: str) -> bool:
     return bool(code or is_bare or (opening and opening.lastgroup))
 
 
-def contents_of(text: str, name: str) -> Contents:
+def contents_of(text: str, name: str, told: Reading) -> Contents:
     """The sections in the order of the text."""
+    if told.format == "coordinates":
+        return Contents([Section(life106, Passage(name, text))])
+    if told.dead == "blank":
+        live = told.live or text.strip()[:1] or "#"
+        return Contents([Section(grid, Passage(name, text, symbols=f"{live} "))])
     sections, around = _with_headers(_as_written(text), name)
     # Beside a header, a picture without a name is taken to illustrate it.
-    found = pictures.find_titled(around, name) if sections else pictures.find(around, name)
+    found = pictures.find_titled(around, name) if sections else pictures.find(around, name, told)
     if sections:
         around = [line for line in around if not _COMMENT.match(line.text)]
-    sections += [Section(module, Passage.of_lines(name, lines)) for module, lines in found]
-    used = {line.number for _, lines in found for line in lines}
+    sections += [
+        Section(kind, Passage.of_lines(name, lines, marks)) for kind, lines, marks in found
+    ]
+    used = {line.number for _, lines, _ in found for line in lines}
     contents, has_others = Contents(sections), bool(sections)
     for line in around:
         if line.number in used or _FENCE.fullmatch(line.text):
@@ -176,4 +183,6 @@ def _end_of_lines(text: str, opening: re.Match[str]) -> int:
 
 def _require_few(count: int, most: int, what: str, name: str) -> None:
     if count > most:
-        raise fault(name, None, f"holds more than the limit of {most:,} {what}")
+        raise fault(name, None, f"holds more than the limit of {most:,} {what}").because(
+            "too-large"
+        )

@@ -5,14 +5,14 @@ import re
 import zipfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from pipeline.base import progress
-from pipeline.base.errors import PipelineError, fault
+from pipeline.base.errors import Cause, PipelineError, fault
 from pipeline.base.files import files_under, is_zip, member_bytes, open_zip
 from pipeline.base.progress import notices
 from pipeline.base.text import (
@@ -29,7 +29,16 @@ from pipeline.base.validation import as_range
 from pipeline.life.basins import places
 from pipeline.life.boards.bitmap import Bitmap
 from pipeline.life.boards.pattern import Pattern
-from pipeline.life.formats import MOST_BYTES, apgcode, parse_patterns
+from pipeline.life.formats import (
+    MOST_BYTES,
+    TITLES,
+    Parsed,
+    apgcode,
+    image,
+    parse_patterns,
+    require_format,
+)
+from pipeline.life.formats.lines import UNTOLD, Reading
 from pipeline.life.formats.sections import opens_pattern
 
 Array = np.ndarray[Any, Any]
@@ -54,6 +63,31 @@ class Found:
     pattern: Pattern
     stem: str
     source: str
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """A file, or a pattern in one, that cannot be run. `cause` is one of `errors.Cause`."""
+
+    source: str
+    cause: Cause
+    message: str
+
+
+@dataclass(frozen=True)
+class FileReading(Reading):
+    """A reading of one file, with the lines of other text as a range such as `1..3,9`."""
+
+    source: str = ""
+    left_out: str = ""
+
+
+@dataclass
+class Log:
+    """How the sources were read, and which were refused. A source is a path as it was given."""
+
+    readings: list[FileReading] = field(default_factory=list)
+    refused: list[Refusal] = field(default_factory=list)
 
 
 class _Origin(NamedTuple):
@@ -81,15 +115,17 @@ def list_sources(given: Sources) -> list[Listed]:
     return listed
 
 
-def read_sources(listed: list[Listed]) -> Iterator[Found | PipelineError]:
-    """Each pattern, or an error in its place. Notices say how the files were read."""
-    reader = _Reader()
+def read_sources(
+    listed: list[Listed], told: Reading = UNTOLD, readings: list[FileReading] | None = None
+) -> Iterator[Found | PipelineError]:
+    """Each pattern, or an error in its place. Notices and `readings` say how files were read."""
+    reader = _Reader(told, [] if readings is None else readings)
     with progress.task("reading patterns", len(listed)) as task:
         for item in listed:
             try:
                 yield from reader.read(item)
             except PipelineError as error:
-                yield error
+                yield _about(_name_of(item), error)
             task.advance()
     reader.describe()
 
@@ -113,8 +149,9 @@ def from_array(array: Array, name: str = "the array") -> Pattern:
 class _Reader:
     """Reads sources, and keeps what is to be said of those that held nothing but patterns."""
 
-    def __init__(self) -> None:
-        self._clean: list[tuple[str, Counter[str]]] = []
+    def __init__(self, told: Reading, readings: list[FileReading]) -> None:
+        self._told, self._readings = told, readings
+        self._clean: list[tuple[str, Counter[Reading]]] = []
 
     def read(self, item: Listed) -> Iterator[Found | PipelineError]:
         if isinstance(item, np.ndarray):
@@ -127,7 +164,7 @@ class _Reader:
         elif isinstance(item, str) and _is_pattern_text(item):
             code = apgcode.CODE.search(item) if opens_pattern(item) else None
             origin = _Origin(*[code[0]] * 3) if code else _Origin("the text", "pattern", "text")
-            yield from self._text(text_of(item.encode(errors="replace"), origin.name), origin)
+            yield from self._content(item.encode(errors="replace"), origin)
         elif isinstance(item, _InFolder):
             yield from self._file(item.path, is_named=False)
         else:
@@ -135,11 +172,11 @@ class _Reader:
 
     def describe(self) -> None:
         if len(self._clean) > _MOST_DESCRIBED:
-            total = sum((formats for _, formats in self._clean), Counter[str]())
+            total = sum((formats for _, formats in self._clean), Counter[Reading]())
             notices.info(f"read {len(self._clean):,} files as {_in_words(total)}")
         else:
             for name, formats in self._clean:
-                notices.info(f"{name}: read as {_in_words(formats)}")
+                notices.info(f"{name}: read as {_in_words(formats)}{_as_options(formats)}")
 
     def _file(self, path: PathLike, is_named: bool) -> Iterator[Found | PipelineError]:
         source = "stdin" if os.fspath(path) == "-" else display_name(Path(path).name)
@@ -148,16 +185,16 @@ class _Reader:
         if is_zip(data):
             yield from self._archive(data, origin, is_named)
         else:
-            text = text_of(data, origin.name)
-            del data
-            yield from self._text(text, origin)
+            yield from self._content(data, origin)
 
     def _archive(
         self, data: bytes, whole: _Origin, is_named: bool
     ) -> Iterator[Found | PipelineError]:
         archive, members = _open_archive(data, whole.name)
         if not members and is_named:
-            raise fault(whole.name, None, "the archive holds no pattern files")
+            raise fault(whole.name, None, "the archive holds no pattern files").because(
+                "unknown-format"
+            )
         room, failures = MOST_BYTES, 0  # Over all members, which may be gzipped in turn.
         for member in members:
             inside = member.filename
@@ -166,31 +203,60 @@ class _Reader:
             try:
                 data = inflated(member_bytes(archive, member, origin.name), MOST_BYTES, origin.name)
             except PipelineError as error:
-                yield error
+                yield _about(origin.name, error)
                 if (failures := failures + 1) == _MOST_FAILURES:
                     problem = f"gave up after {failures} files that cannot be unpacked"
-                    raise fault(whole.name, None, problem) from None
+                    raise fault(whole.name, None, problem).because("unreadable") from None
                 continue
             room -= len(data)
             _require_room(room, whole.name)
             try:
                 if is_zip(data):
-                    raise fault(origin.name, None, "an archive inside an archive is not read")
-                yield from self._text(text_of(data, origin.name), origin)
+                    raise fault(
+                        origin.name, None, "an archive inside an archive is not read"
+                    ).because("unsupported")
+                yield from self._content(data, origin)
             except PipelineError as error:
-                yield error
+                yield _about(origin.name, error)
 
-    def _text(self, text: str, origin: _Origin) -> Iterator[Found | PipelineError]:
-        parsed = parse_patterns(text, origin.name)
-        if parsed.formats and parsed.left_out:
-            lines = f"line{'s' if len(parsed.left_out) > 1 else ''} {_shortened(parsed.left_out)}"
-            formats = _in_words(parsed.formats)
-            notices.warning(f"{origin.name}: read as {formats}; left out the text on {lines}")
-        elif parsed.formats:
-            self._clean.append((origin.name, parsed.formats))
+    def _content(self, data: bytes, origin: _Origin) -> Iterator[Found | PipelineError]:
+        name, told = origin.name, self._told
+        if format := image.format_of(data):
+            reading = Reading(format, told.live or "dark")
+            require_format(reading, told, name)
+            board = from_array(image.picture(data, format, name, told.live), name)
+            parsed = Parsed([board], [reading], [])
+        else:
+            parsed = parse_patterns(text_of(data, name), name, told)
+        both = zip(parsed.readings, parsed.patterns, strict=True)
+        readings = Counter(reading for reading, pattern in both if isinstance(pattern, Pattern))
+        left_out = as_range(parsed.left_out) if parsed.left_out else ""
+        self._readings += [FileReading(**vars(r), source=name, left_out=left_out) for r in readings]
+        if readings and left_out:
+            lines = f"line{'s' if len(parsed.left_out) > 1 else ''} {_shortened(left_out)}"
+            how = f"{_in_words(readings)}; left out the text on {lines}{_as_options(readings)}"
+            notices.warning(f"{name}: read as {how}")
+        elif readings:
+            self._clean.append((name, readings))
         for number, pattern in enumerate(parsed.patterns, 1):
             source = f"{origin.source}#{number}" if len(parsed.patterns) > 1 else origin.source
-            yield Found(pattern, origin.stem, source) if isinstance(pattern, Pattern) else pattern
+            if isinstance(pattern, Pattern):
+                yield Found(pattern, origin.stem, source)
+            else:
+                yield _about(name, pattern)
+
+
+def _about(source: str, error: PipelineError) -> PipelineError:
+    error.source = source
+    return error
+
+
+def _name_of(item: Listed) -> str:
+    if isinstance(item, np.ndarray):
+        return "the array"
+    if isinstance(item, str) and _is_pattern_text(item):
+        return "the text"
+    return display_name(item.path if isinstance(item, _InFolder) else item)
 
 
 def _is_board(item: object) -> bool:
@@ -211,19 +277,28 @@ def _is_pattern_text(text: str) -> bool:
 
 def _require_room(room: int, name: str) -> None:
     if room < 0:
-        raise fault(name, None, f"unpacks to more than the limit of {in_bytes(MOST_BYTES)}")
+        message = f"unpacks to more than the limit of {in_bytes(MOST_BYTES)}"
+        raise fault(name, None, message).because("too-large")
 
 
-def _in_words(formats: Counter[str]) -> str:
+def _as_options(readings: Counter[Reading]) -> str:
+    """Those that read the file the same way, if it has one reading and does not declare it."""
+    first, *others = readings
+    is_decided = first.live or first.format == "coordinates"
+    return f" ({first.as_options()})" if is_decided and not others else ""
+
+
+def _in_words(readings: Counter[Reading]) -> str:
     """`RLE`, or `3 patterns (2 RLE, 1 grid)`."""
+    formats = Counter(TITLES[str(reading.format)] for reading in readings.elements())
     if formats.total() == 1:
         return next(iter(formats))
     kinds = ", ".join(f"{count:,} {name}" for name, count in formats.most_common())
     return f"{formats.total():,} patterns ({kinds if len(formats) > 1 else next(iter(formats))})"
 
 
-def _shortened(lines: list[int]) -> str:
-    stretches = as_range(lines).split(",")
+def _shortened(lines: str) -> str:
+    stretches = lines.split(",")
     return ", ".join(stretches if len(stretches) <= 6 else [*stretches[:4], "…", stretches[-1]])
 
 

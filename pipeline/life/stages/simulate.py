@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from pipeline.base import defaults
 from pipeline.base.arguments import checked, option
@@ -16,7 +16,8 @@ from pipeline.execution.execute import Plan, Settings, Stream, execute
 from pipeline.execution.jobs import Context, Job, Output
 from pipeline.life.boards.worlds import Stuck
 from pipeline.life.engines import ENGINES
-from pipeline.life.formats.sources import Sources, list_sources
+from pipeline.life.formats import parse_reading
+from pipeline.life.formats.sources import FileReading, Log, Refusal, Sources, list_sources
 from pipeline.life.runs.counts import MOST_STEPS, Counts, Keep
 from pipeline.life.stages import starts
 from pipeline.life.stages.simulate_batch import Run, Simulation
@@ -40,13 +41,15 @@ class Simulated(Displayed):
     """The runs in the order asked for. `skipped` of them were stored already.
 
     `errors` has a message for each file, rule or soup that could not be run; the others are stored
-    all the same.
+    all the same. `refused` has a record for each of those files, and `readings` for the others.
     """
 
     runs: list[Run]
     skipped: int
     errors: list[str]
     estimate: Estimate
+    refused: list[Refusal] = field(default_factory=list)
+    readings: list[FileReading] = field(default_factory=list)
 
 
 @checked
@@ -68,6 +71,9 @@ def simulate(
     density: Densities | None = None,
     symmetry: Texts | None = None,
     continue_: str | None = None,
+    format: str | None = None,
+    live: str | None = None,
+    dead: str | None = None,
     data: PathLike = defaults.DATA,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -101,6 +107,9 @@ def simulate(
         symmetry: Of the soups: `"C1"` (none), `"C2"`, `"C4"`, `"D2"`, `"D4"`, `"D8"`, or several.
         continue_: The id of a stored run, or the start of it, to run instead of patterns. `steps`
             counts from its step 0, and what is stored is not stepped again.
+        format: The files' format, such as `"coordinates"`. By default that is detected.
+        live: The symbol of a grid's live cells; for pictures, `"dark"` or `"light"`.
+        dead: The symbol of a grid's dead cells, or `"blank"`.
         data: The folder of tables.
         jobs: Threads to use on each machine; by default all cores.
         scheduler: The address of a Dask scheduler to run on.
@@ -119,11 +128,13 @@ def simulate(
     settings = Settings(DataFolder(data), jobs, scheduler, force, dry_run)
     errors: list[str] = []
     sweep = options_by_rule(rule, rules, topology, size, stuck, errors)
-    listed, earlier = list_sources(paths), None
+    listed, earlier, log = list_sources(paths), None, Log()
     if [bool(listed), soup is not None, continue_ is not None].count(True) != 1:
         raise PipelineError(
             f"give either pattern files, or {option('soup')} WxH, or {option('continue_')} RUN"
         )
+    if not listed:
+        refuse_any("is for pattern files", format=format, live=live, dead=dead)
     if soup is None:
         refuse_any(f"goes with {option('soup')}", seeds=seeds, density=density, symmetry=symmetry)
     if continue_ is not None:
@@ -142,7 +153,8 @@ def simulate(
     elif soup is not None:
         asked = starts.from_soups(Soups.parse(soup, seeds, density, symmetry), sweep, errors)
     else:
-        asked = starts.from_patterns(listed, sweep, errors)
+        asked = starts.from_patterns(listed, parse_reading(format, live, dead), sweep, log)
+        errors += [each.message for each in log.refused]
     keep_now = keep.for_command(asked.count, rows)
     template = Simulation({}, steps, until_settled, keep_now, rows, engine, earlier)
     estimate = template.estimate_for(asked.populations)
@@ -151,7 +163,7 @@ def simulate(
         _execute(asked, template, estimate, requests, settings)
     runs = [run for run in requests.runs.values() if run]
     _report_notices(runs, requests, keep, "file" if soup is None else "soup")
-    return Simulated(runs, requests.skipped, errors, estimate)
+    return Simulated(runs, requests.skipped, errors, estimate, log.refused, log.readings)
 
 
 def _execute(

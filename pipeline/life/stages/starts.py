@@ -11,7 +11,7 @@ from itertools import chain, islice, product
 
 from pipeline.base import defaults
 from pipeline.base.arguments import option
-from pipeline.base.errors import PipelineError, excerpt, fault
+from pipeline.base.errors import Cause, PipelineError, excerpt, fault
 from pipeline.base.progress import stop_if_cancelled
 from pipeline.base.text import PathLike, display_name, read_text
 from pipeline.base.validation import Numbers, parse_numbers
@@ -21,7 +21,8 @@ from pipeline.life.boards.rules import parse_rule
 from pipeline.life.boards.setup import Options, Setup, set_up
 from pipeline.life.boards.soups import parse_symmetry, soup
 from pipeline.life.boards.worlds import Stuck, parse_size
-from pipeline.life.formats.sources import Listed, read_sources
+from pipeline.life.formats.lines import Reading
+from pipeline.life.formats.sources import Listed, Log, Refusal, read_sources
 from pipeline.life.tables.runs import LIFE_SOURCES
 from pipeline.life.tables.stored import StoredRun
 from pipeline.store.schema import Record
@@ -113,22 +114,24 @@ class Starts:
         return self.populations.total()
 
 
-def from_patterns(listed: list[Listed], sweep: list[Options], errors: list[str]) -> Starts:
-    """Each pattern under each of the options. What cannot be run is added to `errors`."""
+def from_patterns(listed: list[Listed], told: Reading, sweep: list[Options], log: Log) -> Starts:
+    """Each pattern under each of the options. What cannot be run is refused in the log."""
     starts: list[Start] = []
-    for found in read_sources(listed):
+    for found in read_sources(listed, told, log.readings):
         if isinstance(found, PipelineError):
-            errors.append(str(found))
+            log.refused.append(Refusal(found.source, found.cause, str(found)))
             continue
         _require_few(len(starts) + len(sweep))
-        faults = []
+        refusals = []
         for options in sweep:
             stop_if_cancelled()
             try:
                 starts.append(Start(set_up(found.pattern, options), found.stem, found.source))
             except PipelineError as error:
-                faults.append(str(error))
-        errors += dict.fromkeys(faults)
+                in_doubt = found.pattern.caption_rule and not options.rule
+                cause: Cause = "ambiguous" if in_doubt else "unsupported"
+                refusals.append(Refusal(found.pattern.name, cause, str(error)))
+        log.refused += dict.fromkeys(refusals)
     return Starts.of(starts)
 
 
