@@ -21,6 +21,7 @@ from pipeline.graph.metrics.hints import Hints
 from pipeline.graph.metrics.summary import metrics
 from pipeline.hanoi.puzzles.hints import hints_for
 from pipeline.hanoi.puzzles.moves import legal_moves
+from pipeline.hanoi.puzzles.puzzle import Puzzle
 from pipeline.hanoi.puzzles.variants import from_name
 
 
@@ -44,7 +45,7 @@ def _hanoi(name: str, pegs: int, n: int, folder: Path) -> Case:
     return Case(
         f"{name}, {pegs} pegs, n = {n}",
         Digraph.from_arcs(pegs**n, edges.src, edges.dst),
-        partial(hints_for, variant, n),
+        partial(hints_for, Puzzle.of(variant, n)),
         run._replace(result=diameter),
     )
 

@@ -16,10 +16,10 @@ from benchmarks.harness import Row, Timed, agree, call, pipeline
 from pipeline.graph.metrics.digraph import Digraph
 from pipeline.graph.metrics.distances import all_distances
 from pipeline.graph.metrics.hints import Hints
+from pipeline.hanoi.puzzles.hints import symmetry_hints
 from pipeline.hanoi.puzzles.moves import legal_moves
+from pipeline.hanoi.puzzles.puzzle import Puzzle
 from pipeline.hanoi.puzzles.variants import from_name
-from pipeline.hanoi.stages.analyze import symmetry_hints
-from pipeline.hanoi.tables.graphs import GraphKey
 
 
 def _peers(graph: Digraph) -> dict[str, Callable[[], list[int]]]:
@@ -78,7 +78,7 @@ def classic(folder: Path, n: int = 10) -> Iterator[Row]:
         data = folder / str(discs)
         pipeline("generate", "--n", discs, "--variant", "classic", "--data", data)
         command = pipeline("analyze", "--distances", "--json", "--data", data)
-    hints = partial(symmetry_hints, GraphKey(variant, n))
+    hints = partial(symmetry_hints, Puzzle.of(variant, n))
     yield from _rows(f"classic, 3 pegs, n = {n}", *graphs, hints, command, 20)
 
 

@@ -160,7 +160,7 @@ def published(folder: Path) -> Iterator[Row]:
     from pipeline.hanoi.puzzles.published import all_series
 
     def ours(series, n: int) -> int:
-        puzzle = {"pegs": series.variant.pegs, "variant": series.variant.name, "data": folder}
+        puzzle = {"pegs": series.rules.pegs, "variant": series.rules.name, "data": folder}
         if series.quantity == "undirected_edges":
             api.generate(n, **puzzle)
             api.analyze(diameter=False, data=folder)
@@ -171,9 +171,9 @@ def published(folder: Path) -> Iterator[Row]:
 
     def check() -> int:
         checked = 0
-        for series in all_series():
+        for series in (series for series in all_series() if series.rules.move_set):
             for n, value in enumerate(series.values, 1):
-                if series.variant.pegs**n <= 4**13 and series.quantity != "wiener_index":
+                if series.rules.pegs**n <= 4**13 and series.quantity != "wiener_index":
                     agree(ours(series, n), value, f"{series.source}, n = {n}")
                     checked += 1
         return checked

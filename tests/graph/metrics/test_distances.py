@@ -13,9 +13,9 @@ from pipeline.graph.metrics import distances
 from pipeline.graph.metrics.digraph import Digraph
 from pipeline.graph.metrics.distances import Distances, all_distances
 from pipeline.graph.metrics.hints import Hints
+from pipeline.hanoi.puzzles.hints import symmetry_hints
+from pipeline.hanoi.puzzles.puzzle import Puzzle
 from pipeline.hanoi.puzzles.variants import from_name
-from pipeline.hanoi.stages.analyze import symmetry_hints
-from pipeline.hanoi.tables.graphs import GraphKey
 
 
 def ours(graph):
@@ -67,14 +67,14 @@ def test_random_move_sets_with_their_symmetries(seed):
     draw = random.Random(seed)
     pegs = draw.choice([2, 3, 3, 4, 4, 5])
     variant, n = random_variant(draw, pegs), draw.randint(1, {3: 6, 4: 4}.get(pegs, 3))
-    assert_matches_igraph(hanoi_igraph(variant, n), symmetry_hints(GraphKey(variant, n)))
+    assert_matches_igraph(hanoi_igraph(variant, n), symmetry_hints(Puzzle.of(variant, n)))
 
 
 @pytest.mark.parametrize("name", ["classic", "linear", "cyclic", "star"])
 @pytest.mark.parametrize(("pegs", "n"), [(3, 3), (4, 3), (6, 2)])
 def test_the_summary_is_that_of_networkx(name, pegs, n):
     variant = from_name(name, pegs)
-    found = assert_matches_igraph(hanoi_igraph(variant, n), symmetry_hints(GraphKey(variant, n)))
+    found = assert_matches_igraph(hanoi_igraph(variant, n), symmetry_hints(Puzzle.of(variant, n)))
     graph = hanoi_igraph(variant, n).to_networkx()
     graph = graph if name == "cyclic" else graph.to_undirected()
     assert found.summary() == {
@@ -87,11 +87,11 @@ def test_the_summary_is_that_of_networkx(name, pegs, n):
 
 
 def test_the_published_wiener_index_from_a_search_for_each_orbit(monkeypatch):
-    key, searched = GraphKey(from_name("classic", 3), 7), []
+    puzzle, searched = Puzzle.of(from_name("classic", 3), 7), []
     monkeypatch.setattr(
         progress.Task, "advance", lambda task, by: searched.append((by, task.total))
     )
-    found, _ = all_distances(ours(hanoi_igraph(key.variant, 7)), symmetry_hints(key))
+    found, _ = all_distances(ours(hanoi_igraph(puzzle.move_set, 7)), symmetry_hints(puzzle))
     assert found.wiener_index == 160_391_235  # OEIS A290004
     orbits = (3**7 + 3) // 6  # By Burnside's lemma
     assert (sum(by for by, _ in searched), {total for _, total in searched}) == (orbits, {orbits})

@@ -14,6 +14,7 @@ from pipeline.graph.metrics.eccentricity import Eccentricities
 from pipeline.graph.metrics.hints import Hints
 from pipeline.graph.metrics.summary import metrics
 from pipeline.hanoi.puzzles.hints import hints_for
+from pipeline.hanoi.puzzles.puzzle import Puzzle
 from pipeline.hanoi.puzzles.states import tower
 from pipeline.hanoi.puzzles.variants import from_name
 
@@ -105,7 +106,7 @@ def test_random_move_sets_with_their_hints(seed):
     draw = random.Random(seed)
     pegs = draw.choice([2, 3, 3, 4, 4, 5])
     variant, n = random_variant(draw, pegs), draw.randint(1, {3: 6, 4: 4}.get(pegs, 3))
-    assert_matches_brute_force(hanoi_igraph(variant, n), hints_for(variant, n))
+    assert_matches_brute_force(hanoi_igraph(variant, n), hints_for(Puzzle.of(variant, n)))
 
 
 @pytest.mark.parametrize(
@@ -114,7 +115,9 @@ def test_random_move_sets_with_their_hints(seed):
 def test_hints_keep_searches_few(name, pegs, n, most):
     variant = from_name(name, pegs)
     with Pool() as pool:
-        bounds = Eccentricities(ours(hanoi_igraph(variant, n)), hints_for(variant, n), pool)
+        bounds = Eccentricities(
+            ours(hanoi_igraph(variant, n)), hints_for(Puzzle.of(variant, n)), pool
+        )
         bounds.diameter()
     assert bounds.searches <= most
 

@@ -12,7 +12,7 @@ from conftest import assert_refused, saved
 from twins import plain_edges
 
 import pipeline
-from pipeline.hanoi.puzzles.variants import choose_one
+from pipeline.hanoi.puzzles.definitions import choose_one
 
 ARCS = [(1, 2), (2, 3), (3, 4), (4, 1), (1, 3), (2, 1)]
 
@@ -129,7 +129,7 @@ def test_our_own_edge_table_can_be_measured():
 @pytest.mark.parametrize("moves", ["12,23,31", "12,21"])
 def test_exported_files_open_as_the_same_graph(moves):
     names = [f"{a}{b}{c}" for a in "123" for b in "123" for c in "123"]
-    expected = {(names[a], names[b]) for a, b, *_ in plain_edges(choose_one(moves=moves), 3)}
+    expected = {(names[a], names[b]) for a, b, *_ in plain_edges(choose_one(moves=moves).moves, 3)}
     for kind in ("graphml", "gexf", "csv", "dot"):
         pipeline.export(f"graph.{kind}", n=3, moves=moves)
     dot = Path("graph.dot").read_text()
