@@ -14,7 +14,10 @@ stages:
     outs:
       - data/study/made/generate.json
       - data/study/hanoi_states
+      - data/study/puzzle_rules
       - data/study/hanoi_edges
+      - data/study/puzzle_edges
+      - data/study/puzzle_states
 
   search:
     desc: Hanoi searches from a tower

@@ -3,6 +3,8 @@
 hanoi:
   three_pegs: {n: 1..10, variant: "classic,linear,cyclic"}
   four_pegs: {n: 1..7, pegs: 4, variant: "classic,linear,cyclic,star"}
+  london: {n: 3, variant: london}
+  magnetic: {n: 1..7, variant: magnetic}
 
 # Every strongly connected move set: 5 on three pegs, 83 on four.
 survey:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from pipeline.hanoi.stages import analyze as hanoi
-from pipeline.hanoi.tables.graphs import GRAPHS, HANOI_METRICS, STATES
+from pipeline.hanoi.tables.graphs import GRAPHS, HANOI_METRICS, RULES, STATES
 from pipeline.hanoi.tables.searches import DIAMETERS, SEARCHES
 from pipeline.life.tables.censuses import CENSUSES
 from pipeline.life.tables.results import RunResults
@@ -30,7 +30,7 @@ class Stage:
     analysis: Mapping[str, Any] | None = None  # The options of an `analyze` with which it ends.
 
 
-_HANOI = (*STATES.tables, *GRAPHS.tables)
+_HANOI = (*STATES.tables, *RULES.tables, *GRAPHS.tables)
 STAGES = (
     Stage("generate", "Hanoi states and edges", [t for t in _HANOI if t not in hanoi.ANALYZED]),
     Stage("search", "Hanoi searches from a tower", (*SEARCHES.tables, *DIAMETERS.tables)),
