@@ -122,9 +122,8 @@ class Settled(NamedTuple):
 
 def settle_soup(soups: Soups, soup: int) -> Settled:
     """What `simulate` and `analyze` make of it."""
-    seed = soups.seed(soup)
-    setup = Setup(catagolue_soup(soups.symmetry, seed).cells, soups.rule)
-    history = run(setup, LAST_STEP, until_settled=True, label=seed, max_live=soups.max_live)
+    setup = Setup(catagolue_soup(soups.symmetry, soups.seed(soup)).cells, soups.rule)
+    history = run(setup, LAST_STEP, until_settled=True, label=None, max_live=soups.max_live)
     summary = history.summary()
     trajectory = Trajectory(setup, ending=history.ending, earlier=history)
     fate = fate_of(trajectory, history.steps, summary, is_soup=True)

@@ -73,6 +73,10 @@ class Log:
                 values[low - start : high - start] = self._read(block, which)[wanted]
         return values
 
+    def live_at(self, step: int) -> int:
+        """The live count at a step; 0 if that is no longer among the latest rows."""
+        return self._rows.item(step - self._first, LOG_LIVE) if step >= self._first else 0
+
     def rows(self, start: int, stop: int) -> Ints:
         if start >= self._first:
             return self._rows[start - self._first : stop - self._first]

@@ -5,6 +5,7 @@ stretch ahead of its last board, so only periods up to that length are.
 """
 
 from collections.abc import Iterator
+from contextlib import nullcontext
 
 import numpy as np
 
@@ -35,7 +36,7 @@ def run(
     setup: Setup,
     steps: int,
     until_settled: bool = False,
-    label: str = "stepping",
+    label: str | None = "stepping",
     *,
     counts: Counts = ALL,
     engine: str = engines.AUTO,
@@ -43,7 +44,7 @@ def run(
     max_live: int | None = None,
 ) -> History:
     """Take `steps` steps. Stop sooner if the run has more than `max_live` cells, or with
-    `until_settled` if it settles.
+    `until_settled` if it settles. Without a `label` it shows no progress.
 
     Neither the engine nor a `stored` run of up to so many steps to go on from changes the result.
     """
@@ -56,9 +57,9 @@ def run(
         )
         stored = None
     trajectory = Trajectory(setup, engine, earlier=stored)
-    with progress.task(label, steps) as task:
+    with progress.task(label, steps) if label else nullcontext(progress.Task("", steps)) as task:
         task.done = stored.steps if stored else 0
-        trajectory.pace = Pace(task, jumps)
+        trajectory.pace = Pace(task, jumps, setup.rule, max_live)
         if jumps:
             return _jump(trajectory, steps, counts, stored)
         if until_settled:

@@ -132,11 +132,13 @@ class Trajectory:
             self._counter = self._walk_from(log.last, self._held[log.last], last)
         while log.last < last:
             progress.stop_if_cancelled()
-            rows = log.room(last - log.last)
-            log.last += self._counter.started().advance(len(rows), rows, sign_every)
+            rows, engine = log.room(last - log.last), self._counter.started()
+            log.last += engine.advance(len(rows), rows, sign_every)
             self._counter.step = log.last
             if self.pace:
-                self.pace.reach(log.last)
+                is_free_to_grow = not self.setup.world.finite and not engine.is_hashing
+                steps = (log.last // 2, log.last) if is_free_to_grow else ()
+                self.pace.reach(log.last, *(log.live_at(step) for step in steps))
         return log
 
     def live(self, last: int) -> Ints:
