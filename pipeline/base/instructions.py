@@ -37,19 +37,19 @@ class LanesType(types.Type):  # type: ignore[misc]
 
 
 _lanes, _word, _int = LanesType("lanes"), types.uint64, types.int64
-_words = types.Array(_word, 1, "C")
+_words, _bytes = types.Array(_word, 1, "C"), types.Array(types.uint8, 1, "C")
 register_model(LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
 
 
 def _instruction(signature: Any, emit: Callable[..., Any]) -> Any:
     """A function for kernels that compiles to `emit(builder, *arguments)`.
 
-    An array of words and the index after it reach `emit` as one address.
+    An array and the index after it reach `emit` as one address.
     """
 
     def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        if signature.args[0] == _words:
-            data = context.make_array(_words)(context, builder, arguments[0]).data
+        if signature.args[0] in (_words, _bytes):
+            data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
             arguments = [builder.gep(data, [arguments[1]]), *arguments[2:]]
         result = emit(builder, *arguments)
         return context.get_dummy_value() if signature.return_type == types.none else result
@@ -136,8 +136,12 @@ def _majority(_: Any, a: Any, b: Any, c: Any) -> Any:
     return _lanes(a, b, c), generate
 
 
-def _as_lanes(builder: Any, address: Any) -> Any:
-    return builder.bitcast(address, _VECTOR.as_pointer())
+def _load(builder: Any, address: Any) -> Any:
+    return builder.load(builder.bitcast(address, _VECTOR.as_pointer()), align=1, typ=_VECTOR)
+
+
+def _store(builder: Any, address: Any, lanes: Any) -> None:
+    builder.store(lanes, builder.bitcast(address, _VECTOR.as_pointer()), align=1)
 
 
 def _call(builder: Any, words: Any, address: Any) -> None:
@@ -174,11 +178,11 @@ atomic_add: Callable[[Words, int, Any], np.uint64] = _instruction(
     _word(_words, _int, _word), lambda b, at, value: b.atomic_rmw("add", at, value, "monotonic")
 )
 
-load: Callable[[Words, int], Lanes] = _instruction(
-    _lanes(_words, _int), lambda b, at: b.load(_as_lanes(b, at), align=8, typ=_VECTOR)
-)
-store: Callable[[Words, int, Lanes], None] = _instruction(
-    types.none(_words, _int, _lanes), lambda b, at, lanes: b.store(lanes, _as_lanes(b, at), align=8)
+load: Callable[[Words, int], Lanes] = _instruction(_lanes(_words, _int), _load)
+store: Callable[[Words, int, Lanes], None] = _instruction(types.none(_words, _int, _lanes), _store)
+load_bytes: Callable[[Any, int], Lanes] = _instruction(_lanes(_bytes, _int), _load)
+store_bytes: Callable[[Any, int, Lanes], None] = _instruction(
+    types.none(_bytes, _int, _lanes), _store
 )
 # `call(words, index, address)` runs the machine code there, on the words from that index.
 call: Callable[[Words, int, Any], None] = _instruction(types.none(_words, _int, _word), _call)

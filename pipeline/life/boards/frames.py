@@ -18,12 +18,12 @@ MOST_BOARDS = 1_000_000
 Window = Iterable[int]
 
 
-def parse_steps(given: Numbers, name: str, last: int) -> list[int]:
+def parse_steps(given: Numbers, name: str, last: int, most: int = MOST_BOARDS) -> list[int]:
     """Steps as they were listed, or in ascending order if they were given as text."""
     if isinstance(given, int | str):
-        return parse_numbers(given, name, range(last + 1), MOST_BOARDS)
-    listed = list(islice(given, MOST_BOARDS + 1))
-    parse_numbers(listed, name, range(last + 1), MOST_BOARDS)
+        return parse_numbers(given, name, range(last + 1), most)
+    listed = list(islice(given, most + 1))
+    parse_numbers(listed, name, range(last + 1), most)
     return list(map(int, listed))
 
 
@@ -64,22 +64,28 @@ def gathered(
 
 
 def stacked(
-    boards: Iterable[LiveCells],
-    steps: list[int],
-    world: World,
-    window: Box | None,
-    least: Box = NO_BOX,
+    boards: Iterable[LiveCells], count: int, world: World, window: Box | None, least: Box = NO_BOX
 ) -> Flags:
-    """A matrix for each of `steps`, from the boards at the different ones in ascending order."""
+    """A matrix for each of `count` boards."""
     advice = f"ask for fewer {option('steps')}, or a smaller {option('window')}"
     if window is None:
-        boards, window = gathered(boards, len(steps), world, advice, least)
-    _require_room(len(steps), window, advice)
-    different, which = np.unique(steps, return_inverse=True)
-    stack = np.empty((len(different), window.height, window.width), bool)
+        boards, window = gathered(boards, count, world, advice, least)
+    _require_room(count, window, advice)
+    stack = np.empty((count, window.height, window.width), bool)
     for i, cells in enumerate(boards):
         stack[i] = picture(cells, window)
-    return stack if np.array_equal(different, steps) else stack[which]
+    return stack
+
+
+def as_listed(stack: Flags, steps: list[int]) -> Flags:
+    """From `[…, i, y, x]` for the different steps in ascending order, the same for all of them."""
+    different, which = np.unique(steps, return_inverse=True)
+    if np.array_equal(different, steps):
+        return stack
+    height, width = stack.shape[-2:]
+    count = len(steps) * (stack.size // (len(different) * height * width))
+    _require_room(count, Box(0, 0, width, height), f"ask for fewer {option('steps')}")
+    return stack[..., which, :, :]
 
 
 def picture(cells: LiveCells, box: Box) -> Flags:
@@ -87,5 +93,5 @@ def picture(cells: LiveCells, box: Box) -> Flags:
 
 
 def _require_room(count: int, box: Box, advice: str) -> None:
-    what = f"{box.width:,}x{box.height:,} cells" + (f" at {count:,} steps" if count > 1 else "")
+    what = f"{box.width:,}x{box.height:,} cells" + (f" on {count:,} boards" if count > 1 else "")
     require_memory(2 * (count + 1) * box.width * box.height, f"showing {what}", advice)

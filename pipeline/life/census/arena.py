@@ -18,11 +18,14 @@ from pipeline.life.census.block_kernels import AWAKE_WORDS, BOARD_WORDS, COLUMNS
 from pipeline.life.census.group_kernels import COUNT, LINE, MOST_CELLS, SEEN, SIZE, SOUPS, START
 from pipeline.life.census.objects import Object, objects_in
 from pipeline.life.census.tally import Soups, Tally, settle_soup
+from pipeline.life.engines import AUTO, HASH
 from pipeline.life.engines.logic import logic_of
 
 # A rule is explosive if so many of its first soups outgrow their `max_live`.
 EXPLOSIONS, FIRST_SOUPS = 20, 100
 
+# Chaos cannot fill the arena with so few. What leaves it so is regular, such as a replicator.
+_FEW_CELLS = 1000
 _SOUPS_PER_CALL = 256
 _LONGEST_PERIOD = 256  # Of a group in the table.
 _MOST_KNOWN, _MOST_SHAPE_CELLS = 1 << 16, 1 << 20  # The table of groups is emptied before either.
@@ -45,7 +48,8 @@ def tally_of(soups: Soups, numbers: range, age_to_beat: int = 0) -> Tally:
         proved, is_stuck = arena.settle(numbers[done], ages[done : done + _SOUPS_PER_CALL], tally)
         done += proved
         if is_stuck:
-            fate, find, has_exploded = settle_soup(soups, numbers[done])
+            engine = HASH if arena.population < _FEW_CELLS else AUTO
+            fate, find, has_exploded = settle_soup(soups, numbers[done], engine)
             tally.fates[fate.name] += 1
             for found, count in (fate.census.objects or {}).items():
                 tally.count(found, count, [find.soup])
@@ -109,6 +113,11 @@ class _Arena:
                 rows[0, COUNT] = slots[:] = 0
                 self._objects.clear()
         return proved, verdict == kernels.UNPROVED
+
+    @property
+    def population(self) -> int:
+        """Of the last soup, when it was given up."""
+        return int(np.bitwise_count(self._arrays.words[:BOARD_WORDS]).sum())
 
     def hand_over(self, tally: Tally) -> None:
         """Move what the table has counted into a tally."""

@@ -16,6 +16,7 @@ from pipeline.life.boards.soups import CATAGOLUE_SYMMETRIES, catagolue_soup
 from pipeline.life.census.fates import Fate, fate_of
 from pipeline.life.census.group_kernels import FIRST_SEEDS
 from pipeline.life.census.objects import Object
+from pipeline.life.engines import AUTO
 from pipeline.life.runs.running import run
 from pipeline.life.runs.trajectory import Trajectory
 
@@ -120,10 +121,12 @@ class Settled(NamedTuple):
     has_exploded: bool
 
 
-def settle_soup(soups: Soups, soup: int) -> Settled:
+def settle_soup(soups: Soups, soup: int, engine: str = AUTO) -> Settled:
     """What `simulate` and `analyze` make of it."""
     setup = Setup(catagolue_soup(soups.symmetry, soups.seed(soup)).cells, soups.rule)
-    history = run(setup, LAST_STEP, until_settled=True, label=None, max_live=soups.max_live)
+    history = run(
+        setup, LAST_STEP, until_settled=True, label=None, engine=engine, max_live=soups.max_live
+    )
     summary = history.summary()
     trajectory = Trajectory(setup, ending=history.ending, earlier=history)
     fate = fate_of(trajectory, history.steps, summary, is_soup=True)

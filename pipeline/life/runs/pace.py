@@ -20,7 +20,13 @@ class Pace:
     long. Its task has no total, and so no time left, while the rate keeps doubling.
     """
 
-    def __init__(self, task: progress.Task, jumps: bool = False, rule: Rule = LIFE, max_live: int | None = None) -> None:
+    def __init__(
+        self,
+        task: progress.Task,
+        jumps: bool = False,
+        rule: Rule = LIFE,
+        max_live: int | None = None,
+    ) -> None:
         self._task, self._last = task, task.total or 0
         self._jumps, self._rule, self._max_live = jumps, rule, max_live
         self._noted_at, self._noted_step = monotonic(), task.done

@@ -1,6 +1,8 @@
 """`evolve` and `boards`: boards as arrays, of any pattern or of a stored run."""
 
+from collections.abc import Iterable
 from itertools import islice
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,23 +11,24 @@ from pipeline.base.arguments import checked, option
 from pipeline.base.arrays import Flags
 from pipeline.base.errors import PipelineError
 from pipeline.base.text import PathLike
-from pipeline.base.validation import Numbers
+from pipeline.base.validation import Numbers, require_within
 from pipeline.life.basins import places
 from pipeline.life.boards import frames
-from pipeline.life.boards.bitmap import NO_BOX
+from pipeline.life.boards.bitmap import NO_BOX, Box
 from pipeline.life.boards.pattern import Pattern
 from pipeline.life.boards.setup import Options, set_up
 from pipeline.life.boards.worlds import PLANE, Stuck
-from pipeline.life.formats.sources import Array, Source, list_sources, read_sources
+from pipeline.life.engines.stack import stepped_stack, suits_stack
+from pipeline.life.formats.sources import Array, Source, from_array, list_sources, read_sources
 from pipeline.life.runs.counts import MOST_STEPS
 from pipeline.life.runs.trajectory import Trajectory
-from pipeline.life.tables.stored import open_run
+from pipeline.life.tables.stored import open_runs
 from pipeline.registry import DataFolder
 
 
 @checked
 def evolve(
-    board: Source | list[list[int]],
+    board: Source | list[Any],
     steps: Numbers = 1,
     *,
     rule: str | None = None,
@@ -34,13 +37,13 @@ def evolve(
     stuck: Stuck = (),
     window: frames.Window | None = None,
 ) -> Array:
-    """Step a board, and give it back as an array indexed `[y, x]`. No data folder is used.
+    """Step a board or many, and give them back as an array. No data folder is used.
 
     Args:
-        board: An array of 0 and 1, whose type the result has too. Or anything else that
-            `simulate` takes and that holds one pattern, which gives booleans.
-        steps: How many steps to take, which gives one board. Or many such numbers, as `"0..10"`,
-            `range(0, 100, 10)` or `[5, 0]`, which give a board for each, indexed `[i, y, x]`.
+        board: An array `[y, x]` of 0 and 1, or many as `[n, y, x]`; the result has its type. Or
+            anything else that `simulate` takes and that holds one pattern, which gives booleans.
+        steps: How many steps to take. Or many such numbers, as `"0..10"`, `range(0, 100, 10)` or
+            `[5, 0]`: one for each of many boards; or for one board, which then gives `[i, y, x]`.
         rule: As in `"B36/S23"`; by default the file's, or Conway's.
         topology: `"box"`, `"torus"` or `"plane"`. An array runs by default in a box of its size.
         size: Of the box or torus, as `"30x20"` or `(30, 20)`; the board is centred in it.
@@ -53,20 +56,64 @@ def evolve(
     [[0, 1, 0], [0, 1, 0], [0, 1, 0]]
     >>> int(pipeline.evolve("b2o$2o$bo!", 1103).sum())
     116
+    >>> pipeline.evolve([[[1, 1, 1]], [[1, 1, 1]]], [0, 1]).tolist()
+    [[[1, 1, 1]], [[0, 1, 0]]]
     """
-    wanted, box = frames.parse_steps(steps, "steps", MOST_STEPS), frames.parse_window(window)
-    options = Options.parse(rule, topology, size, stuck)
+    box, options = frames.parse_window(window), Options.parse(rule, topology, size, stuck)
     source = _as_array(board) if isinstance(board, list) else board
-    pattern = _only_pattern(source)
-    setup = set_up(pattern, options)
+    if isinstance(source, np.ndarray) and source.ndim == 3 and source.size:
+        return _evolved_stack(source, steps, options, box).astype(source.dtype, copy=False)
+    wanted, pattern = frames.parse_steps(steps, "steps", MOST_STEPS), _only_pattern(source)
+    setup, different = set_up(pattern, options), sorted(set(wanted))
     least = pattern.frame if setup.world == PLANE else NO_BOX
-    stepped = Trajectory(setup).boards(sorted(set(wanted)))
-    stack = frames.stacked(stepped, wanted, setup.world, box, least)
-    result: Array = stack[0] if isinstance(steps, int) else stack
+    stack = frames.stacked(
+        Trajectory(setup).boards(different), len(different), setup.world, box, least
+    )
+    result: Array = stack[0] if isinstance(steps, int) else frames.as_listed(stack, wanted)
     return result.astype(source.dtype, copy=False) if isinstance(source, np.ndarray) else result
 
 
-def _as_array(rows: list[list[int]]) -> Array:
+def _evolved_stack(array: Array, steps: Numbers, options: Options, box: Box | None) -> Flags:
+    count, height, width = array.shape
+    wanted = np.array(
+        frames.parse_steps(steps, "steps", MOST_STEPS, max(count, frames.MOST_BOARDS))
+    )
+    if len(wanted) != count and 1 not in (len(wanted), count):
+        raise PipelineError(
+            f"{option('steps')} has {len(wanted):,} numbers for {count:,} boards; give one number, "
+            "or one for each"
+        )
+    count = max(count, len(wanted))
+    pictures = np.broadcast_to(_as_flags(array), (count, height, width))
+    wanted = np.broadcast_to(wanted, count).copy()
+    setting = set_up(from_array(np.zeros((height, width), bool)), options)
+    world = setting.world
+    if (
+        not box
+        and (world.width, world.height) == (width, height)
+        and suits_stack(world, wanted.max())
+    ):
+        return stepped_stack(pictures, wanted, setting)
+    least = Box(0, 0, width, height) if world == PLANE else NO_BOX
+    stepped = (
+        Trajectory(set_up(from_array(picture, f"the array#{i + 1}"), options)).board(int(wanted[i]))
+        for i, picture in enumerate(pictures)
+    )
+    return frames.stacked(stepped, count, world, box, least)
+
+
+def _as_flags(array: Array) -> Flags:
+    """The first board that does not hold just 0 and 1 is refused."""
+    if array.dtype.kind in "biu" and array.min() >= 0 and array.max() <= 1:
+        return array.view(bool) if array.itemsize == 1 else array.astype(bool)
+    is_numeric = array.dtype.kind in "biuf"
+    strays = ((array != 0) & (array != 1)).any(axis=(1, 2)) if is_numeric else np.ones(1, bool)
+    for i in np.flatnonzero(strays)[:1].tolist():
+        from_array(array[i], f"the array#{i + 1}")
+    return array.astype(bool)
+
+
+def _as_array(rows: list[Any]) -> Array:
     try:
         return np.array(rows)
     except ValueError:
@@ -84,7 +131,7 @@ def _only_pattern(source: Source) -> Pattern:
 
 @checked
 def boards(
-    run: str,
+    run: str | Iterable[str],
     steps: Numbers | None = None,
     *,
     window: frames.Window | None = None,
@@ -93,7 +140,8 @@ def boards(
     """The boards of a stored run as an array of booleans, indexed `[y, x]`.
 
     Args:
-        run: A run's id, or the start of it; or the address of a board of a small world.
+        run: A run's id, or the start of it; or the address of a board of a small world. Or many,
+            which adds a first index for the run.
         steps: One step, by default the last, which gives one board. Or many, as `"0..10"`,
             `range(0, 100, 10)` or `[5, 0]`, which give a board for each, indexed `[i, y, x]`.
         window: The rectangle to show, as (left, top, width, height). By default it is all of a
@@ -104,25 +152,47 @@ def boards(
     >>> pipeline.boards(run, [0, 1]).astype(int).tolist()
     [[[0, 1, 0], [0, 1, 0], [0, 1, 0]], [[0, 0, 0], [1, 1, 1], [0, 0, 0]]]
     """
-    box = frames.parse_window(window)
-    _, trajectory, wanted = open_steps(data, run, steps, "steps")
-    stepped = trajectory.boards(sorted(set(wanted)))
-    stack = frames.stacked(stepped, wanted, trajectory.setup.world, box)
-    return stack[0] if steps is None or isinstance(steps, int) else stack
+    box, names = frames.parse_window(window), [run] if isinstance(run, str) else list(run)
+    if not names:
+        raise PipelineError(f"give at least one {option('run')}")
+    opened = open_steps(data, names, steps, "steps")
+    # Files are read quickest in the order of the ids.
+    order = sorted(range(len(opened)), key=lambda i: opened[i].run)
+    worlds = [each.trajectory.setup.world for each in opened]
+    if not box and len({(world.width, world.height) for world in worlds}) > 1:
+        raise PipelineError(f"the worlds of these runs differ in size; give a {option('window')}")
+    stepped = (
+        cells for i in order for cells in opened[i].trajectory.boards(sorted(set(opened[i].steps)))
+    )
+    wanted = opened[0].steps
+    stack = frames.stacked(stepped, len(opened) * len(set(wanted)), worlds[0], box)
+    stack = frames.as_listed(stack.reshape(len(opened), -1, *stack.shape[1:]), wanted)
+    stack = stack[:, 0] if steps is None or isinstance(steps, int) else stack
+    result: Flags = stack[0] if isinstance(run, str) else stack[np.argsort(order)]
+    return result
 
 
-def open_steps(
-    data: PathLike, run: str, steps: Numbers | None, name: str
-) -> tuple[str, Trajectory, list[int]]:
-    """The full id and trajectory of a stored run or of a board's address, and some of its steps.
+class Opened(NamedTuple):
+    run: str  # Its full id.
+    trajectory: Trajectory
+    steps: list[int]
+
+
+def open_steps(data: PathLike, runs: list[str], steps: Numbers | None, name: str) -> list[Opened]:
+    """Stored runs, or boards by their addresses, and some steps of each.
 
     The parameter `name` gives those. By default they are a run's last, and a board's first.
     """
-    if places.is_address(run):
-        trajectory = Trajectory(set_up(places.pattern_at(run), Options()))
-        last, default = MOST_STEPS, 0
-    else:
-        stored = open_run(DataFolder(data), run)
-        run, trajectory = stored.row.run, stored.trajectory()
-        last = default = stored.row.steps
-    return run, trajectory, frames.parse_steps(default if steps is None else steps, name, last)
+    given = None if steps is None else frames.parse_steps(steps, name, MOST_STEPS)
+    ids = [run for run in runs if not places.is_address(run)]
+    stored = dict(zip(ids, open_runs(DataFolder(data), ids), strict=True)) if ids else {}
+    opened = []
+    for run in runs:
+        if run in stored:
+            row = stored[run].row
+            require_within(max(given or [0]), name, range(row.steps + 1))
+            opened.append(Opened(row.run, stored[run].trajectory(), given or [row.steps]))
+        else:
+            setup = set_up(places.pattern_at(run), Options())
+            opened.append(Opened(run, Trajectory(setup), given or [0]))
+    return opened

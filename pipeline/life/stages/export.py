@@ -4,6 +4,9 @@ import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import IO
+
+import numpy as np
 
 from pipeline.base.arguments import option
 from pipeline.base.errors import PipelineError
@@ -22,26 +25,43 @@ from pipeline.life.formats.lines import STUCK_NOTE
 from pipeline.life.runs.trajectory import Trajectory
 from pipeline.life.stages.arrays import open_steps
 
-RUN_FILES = ("rle", "mc", "cells", "txt", "png", "gif")
+RUN_FILES = ("rle", "mc", "cells", "txt", "png", "gif", "npy", "npz")
 
 
 def export_run(data: PathLike, prefix: str, step: Numbers | None, kind: str, path: Path) -> None:
     """Write boards in a format of `RUN_FILES`. In a text file, each step is a pattern."""
-    name, run, wanted = open_steps(data, prefix, step, "step")
+    [(name, run, wanted)] = open_steps(data, [prefix], step, "step")
     steps = sorted(set(wanted))
     if len(steps) > 1 and kind in ("mc", "png"):
         raise PipelineError(f"a .{kind} file holds one {option('step')}; .rle and .gif hold many")
     with replacing(path) as scratch, scratch.open("wb") as file:
         if kind in ("png", "gif"):
             file.write(_picture(run, steps, kind))
+        elif kind in ("npy", "npz"):
+            _write_array(file, run, steps, kind)
         else:
             file.writelines(text.encode() for text in _texts(name, run, steps, kind))
 
 
 def print_run(data: PathLike, prefix: str, step: Numbers | None) -> None:
     """Write boards to standard output as grids, each under a caption."""
-    _, run, wanted = open_steps(data, prefix, step, "step")
+    [(_, run, wanted)] = open_steps(data, [prefix], step, "step")
     sys.stdout.writelines(_grids(run, sorted(set(wanted)), captioned=True))
+
+
+def _write_array(file: IO[bytes], run: Trajectory, steps: list[int], kind: str) -> None:
+    """As `boards` gives it: `[y, x]` for one step, and `[i, y, x]` for many."""
+    advice = f"give {option('out')} a file ending in .rle or .mc"
+    boards, box = frames.gathered(run.boards(steps), len(steps), run.setup.world, advice)
+    stack = frames.stacked(boards, len(steps), run.setup.world, box)
+    _tell_what_is_lost(run.setup, f"a .{kind} file")
+    save = np.save if kind == "npy" else np.savez_compressed
+    save(file, stack if len(steps) > 1 else stack[0])
+
+
+def _tell_what_is_lost(setting: Setup, what: str) -> None:
+    if setting.stuck or setting.rule != LIFE or setting.world.topology != "box":
+        notices.info(f"{what} has only cells; .rle also keeps rule, world and stuck cells")
 
 
 def _picture(run: Trajectory, steps: list[int], kind: str) -> bytes:
@@ -58,8 +78,7 @@ def _picture(run: Trajectory, steps: list[int], kind: str) -> bytes:
 def _texts(name: str, run: Trajectory, steps: list[int], kind: str) -> Iterator[str]:
     setting = run.setup
     if kind == "txt":
-        if setting.stuck or setting.rule != LIFE or setting.world.topology != "box":
-            notices.info("a .txt grid has only cells; .rle also keeps rule, world and stuck cells")
+        _tell_what_is_lost(setting, "a .txt grid")
         yield from _grids(run, steps, captioned=len(steps) > 1)
         return
     for step, cells in zip(steps, run.boards(steps), strict=True):

@@ -23,7 +23,7 @@ from pipeline.life.runs.endings import UNRESOLVED, Ending
 from pipeline.life.runs.history import History, Log
 from pipeline.life.runs.series import Summary, summarize
 from pipeline.life.runs.trajectory import Trajectory
-from pipeline.life.tables.batches import find_run
+from pipeline.life.tables.batches import find_run, locate
 from pipeline.life.tables.runs import (
     LIFE_CELLS,
     LIFE_MACROCELLS,
@@ -80,12 +80,19 @@ class RunRow(NamedTuple):
 
 def open_run(store: Store, prefix: str) -> "StoredRun":
     """The one run whose id starts like this. It stays readable, whatever other commands do."""
-    while True:  # Another command may move the run to a new batch just now.
+    return open_runs(store, [prefix])[0]
+
+
+def open_runs(store: Store, prefixes: list[str]) -> list["StoredRun"]:
+    while True:  # Another command may move a run to a new batch just now.
         store.prepare()
-        run, batch = find_run(store, prefix)
-        snapshot = store.snapshot(*RUN_TABLES, names=[batch])
-        if snapshot.exists(LIFE_RUNS, batch):
-            return StoredBatch(snapshot, batch).run(run)
+        known = locate(store, prefixes) if len(prefixes) > 1 else {}
+        found = [(run, known[run]) if run in known else find_run(store, run) for run in prefixes]
+        names = {batch for _, batch in found}
+        snapshot = store.snapshot(*RUN_TABLES, names=names)
+        if all(snapshot.exists(LIFE_RUNS, name) for name in names):
+            batches = {name: StoredBatch(snapshot, name) for name in names}
+            return [batches[batch].run(run) for run, batch in found]
 
 
 class StoredBatch:
