@@ -127,21 +127,29 @@ def _arc(nodes: Ints, node: int, symbol: int) -> int:
 
 
 @helper
-def _branch(nodes: Ints, arcs: Ints, node: int, rest: int) -> tuple[int, int]:
-    """The arc and the symbol with which a node's word number `rest` goes on."""
-    symbols, arc = nodes[node, 0], nodes[node, 1]
-    while symbols & symbols - 1 and arcs[arc + 1, 1] <= rest:
-        symbols, arc = symbols & symbols - 1, arc + 1
-    return arc, lowest_bit(np.uint64(symbols))
+def _walk(nodes: Ints, arcs: Ints, state: int, trail: Ints) -> None:
+    """Make a `Numbering.trail` that of a state. What its word shares with the last one is kept."""
+    word, path, sums, limits = trail[0], trail[1], trail[2], trail[3]
+    shared = len(word) - 1
+    while not sums[shared] <= state < limits[shared]:
+        shared -= 1
+    for place in range(shared, len(word) - 1):
+        symbols, arc, limit = nodes[path[place], 0], nodes[path[place], 1], limits[place]
+        while symbols & symbols - 1:  # While there is a later arc
+            if sums[place] + arcs[arc + 1, 1] > state:
+                limit = sums[place] + arcs[arc + 1, 1]
+                break
+            symbols, arc = symbols & symbols - 1, arc + 1
+        word[place], path[place + 1] = lowest_bit(np.uint64(symbols)), arcs[arc, 0]
+        sums[place + 1], limits[place + 1] = sums[place] + arcs[arc, 1], limit
 
 
 @kernel
-def words_of(nodes: Ints, arcs: Ints, states: Ints, words: Ints) -> None:
+def words_of(nodes: Ints, arcs: Ints, states: Ints, trail: Ints, words: Ints) -> None:
     for row in range(len(states)):
-        node, rest = 0, states[row]
+        _walk(nodes, arcs, states[row], trail)
         for place in range(words.shape[1]):
-            arc, words[row, place] = _branch(nodes, arcs, node, rest)
-            node, rest = arcs[arc, 0], rest - arcs[arc, 1]
+            words[row, place] = trail[0, place]
 
 
 @kernel
@@ -164,9 +172,9 @@ def spell_words(words: Ints, letters: Ints, text: Ints, offsets: Ints) -> None:
         for place in range(words.shape[1]):
             if place and words[row, place] and words[row, place - 1]:
                 text[end], end = 44, end + 1  # A comma
-            for letter in letters[words[row, place]]:
-                if letter:
-                    text[end], end = letter, end + 1
+            for column in range(letters.shape[1]):
+                text[end] = letters[words[row, place], column]
+                end += text[end] != 0
         offsets[row + 1] = end
 
 
@@ -180,18 +188,16 @@ def moves_by_tables(
     states: Ints,
     ends: Ints,
     details: Ints,
-    scratch: Ints,
+    trail: Ints,
+    stops: Ints,
 ) -> int:
-    """As `legal_moves`, for any `Numbering`. `scratch` has four rows, one longer than a word."""
-    pegs, length = targets.shape[1], scratch.shape[1] - 1
-    word, path, sums, stops = scratch[0], scratch[1], scratch[2], scratch[3]
-    count = path[0] = sums[0] = 0
+    """As `legal_moves`, for any `Numbering`. `stops` is scratch space, for where each peg ends."""
+    pegs, word, length = len(stops), trail[0], trail.shape[1] - 1
+    count = 0
     for state in states:
-        # Spell the state, noting each place's node and id so far, and where each peg stops.
+        _walk(nodes, arcs, state, trail)
         peg, first = 0, count
         for place in range(length):
-            arc, word[place] = _branch(nodes, arcs, path[place], state - sums[place])
-            path[place + 1], sums[place + 1] = arcs[arc, 0], sums[place] + arcs[arc, 1]
             stops[peg] = place
             peg += word[place] == 0
         stops[pegs - 1] = length
@@ -202,7 +208,7 @@ def moves_by_tables(
                 target = lowest_bit(np.uint64(options))
                 options &= options - 1
                 landing = stops[target] - (target > source)
-                after = _moved(nodes, arcs, scratch, state, top, landing, turned[word[top]])
+                after = _moved(nodes, arcs, trail, state, top, landing, turned[word[top]])
                 if after < 0:
                     continue
                 row, count = count, count + 1
@@ -219,10 +225,10 @@ def moves_by_tables(
 
 @helper
 def _moved(
-    nodes: Ints, arcs: Ints, scratch: Ints, state: int, top: int, landing: int, landed: int
+    nodes: Ints, arcs: Ints, trail: Ints, state: int, top: int, landing: int, landed: int
 ) -> int:
     """The id of the word in which the symbol at `top` has become `landed`, at `landing`; or -1."""
-    word, path, sums = scratch[0], scratch[1], scratch[2]
+    word, path, sums = trail[0], trail[1], trail[2]
     low, high = min(top, landing), max(top, landing)
     node, total = path[low], sums[low]
     for place in range(low, len(word) - 1):

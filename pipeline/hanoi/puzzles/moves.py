@@ -54,9 +54,9 @@ def moves_by_tables(states: Ints, tables: Numbering, most_each: int, backwards: 
     states, room = tables.checked(states), len(states) * most_each
     ends, details = np.empty((2, room), np.int64), np.empty((3, room), np.int32)
     ways = tables.sources if backwards else tables.targets
-    scratch = np.empty((4, tables.length + 1), np.int64)
+    scratch = tables.trail(), np.empty(ways.shape[1], np.int64)
     count = kernels.moves_by_tables(
-        tables.nodes, tables.arcs, ways, tables.turned, tables.n, states, ends, details, scratch
+        tables.nodes, tables.arcs, ways, tables.turned, tables.n, states, ends, details, *scratch
     )
     return Edges(*ends[:, :count], *details[:, :count])
 

@@ -43,7 +43,7 @@ class Numbering:
         from pipeline.hanoi.puzzles import kernels
 
         words = np.empty((len(states), self.length), np.int8)
-        kernels.words_of(self.nodes, self.arcs, self.checked(states), words)
+        kernels.words_of(self.nodes, self.arcs, self.checked(states), self.trail(), words)
         return words
 
     def ids(self, words: Ints) -> Ints:
@@ -70,6 +70,16 @@ class Numbering:
         text, offsets = np.empty(4 * words.size, np.int8), np.zeros(len(words) + 1, np.int32)
         kernels.spell_words(words, self.letters, text, offsets)
         return text[: offsets[-1]], offsets
+
+    def trail(self) -> Ints:
+        """Room for a kernel's way through one word.
+
+        Its rows have for each place the symbol, the node before it, and the range of ids that begin
+        like this word up to there: the first, and the one past the last.
+        """
+        trail = np.zeros((4, self.length + 1), np.int64)
+        trail[3, 0] = self.states
+        return trail
 
     def checked(self, states: Ints) -> Ints:
         if len(states) and not 0 <= states.min() <= states.max() < self.states:
@@ -177,7 +187,7 @@ def _by_symbol(rules: Rules, n: int) -> tuple[Ints, Ints, Ints, Ints]:
     allowed = np.array([rules.moves_of(abs(disc)).allowed for disc in discs])
     turned = np.array([discs.index(-disc if rules.flip else disc) for disc in discs])
     texts = ["/", *(f"{abs(disc)}{'ns'[disc < 0] * rules.flip}" for disc in discs[1:])]
-    letters = np.array(texts, "S4").view(np.int8).reshape(-1, 4)
+    letters = np.array(texts, "S").view(np.int8).reshape(len(texts), -1)
     return allowed @ bits, bits @ allowed, turned, letters
 
 

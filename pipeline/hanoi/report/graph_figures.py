@@ -105,11 +105,27 @@ def free_places(states: int, edges: Edges) -> Floats:
         pushes = weights * apart / _gaps(places)
         pulled = (weights - pushes) @ places + pushes.sum(axis=1)[:, None] * places
         places = (places + pulled / weights.sum(axis=1)[:, None]) / 2
-    for _ in range(_ROUNDS if states <= MOST_LABELLED else 0):  # Make room for labels.
+    return (_spaced(places, edges) if states <= MOST_LABELLED else places).round(4)
+
+
+def _spaced(places: Floats, edges: Edges) -> Floats:
+    """Make room for labels: states push each other away, and the lines that would pass under them."""
+    states = np.arange(len(places))[:, None]
+    is_foreign = (states != edges.src) & (states != edges.dst)
+    for _ in range(_ROUNDS):
+        start, along = places[edges.src], places[edges.dst] - places[edges.src]
+        offsets = places[:, None] - start
+        share = ((offsets * along).sum(axis=2) / (along**2).sum(axis=1)).clip(0, 1)
+        offsets -= share[..., None] * along  # From the nearest point of each line
+        lengths = np.linalg.norm(offsets, axis=2).clip(1e-9)
+        shoves = offsets * (is_foreign * np.maximum(0, 0.5 / lengths - 1) / 10)[..., None]
         pushes = np.maximum(0, 0.85 / _gaps(places) - 1) / 4
-        places = places + pushes.sum(axis=1)[:, None] * places - pushes @ places
-    rounded: Floats = places.round(4)
-    return rounded
+        places = (
+            places + pushes.sum(axis=1)[:, None] * places - pushes @ places + shoves.sum(axis=1)
+        )
+        np.add.at(places, edges.src, -((1 - share)[..., None] * shoves).sum(axis=0))
+        np.add.at(places, edges.dst, -(share[..., None] * shoves).sum(axis=0))
+    return places
 
 
 def _gaps(places: Floats) -> Floats:
@@ -267,7 +283,7 @@ def _icons(axes: Axes, places: Floats, puzzle: Puzzle, ringed: list[int]) -> Non
         axes.add_artist(frame)
         for peg, stack in enumerate(puzzle.stacks_of(state), 1):
             foot = corner + _PADDING + ((peg - 0.5) * _PEG_WIDTH, 0)
-            block(GREY, foot, 0.1, len(stack), rules.room(peg, puzzle.n) + 0.3)
+            block(GREY, foot, 0.1, 0, rules.room(peg, puzzle.n) + 0.3)
             for below, disc in enumerate(stack):
                 width = 0.3 + 0.64 * abs(disc) / puzzle.n
                 block(disc_colour(rules, abs(disc)), foot, width, below, below + 0.9)
@@ -276,7 +292,7 @@ def _icons(axes: Axes, places: Floats, puzzle: Puzzle, ringed: list[int]) -> Non
                     block(INK, foot, width, north, north + 0.3)
     for colour in sorted(shapes, key=lambda colour: colour == INK):
         path = Path.make_compound_path_from_polys(np.array(shapes[colour]).round(4))
-        axes.add_artist(PathPatch(path, facecolor=colour, linewidth=0, zorder=4))
+        axes.add_artist(PathPatch(path, facecolor=colour, linewidth=0, zorder=4, snap=False))
 
 
 def _labels(puzzle: Puzzle, states: Ints, kind: str) -> dict[int, str]:
