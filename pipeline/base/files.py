@@ -82,13 +82,18 @@ def is_zip(data: bytes) -> bool:
 def open_zip(data: bytes, name: str) -> tuple[zipfile.ZipFile, list[zipfile.ZipInfo]]:
     """The archive, and its files as `files_under` would list them once unpacked."""
     if data.count(b"PK\x01\x02") > MOST_MEMBERS:  # Listing millions would take minutes.
-        raise fault(name, None, f"holds more than the limit of {MOST_MEMBERS:,} files")
+        raise fault(name, None, f"holds more than the limit of {MOST_MEMBERS:,} files").because(
+            "too-large"
+        )
     try:
         archive = zipfile.ZipFile(io.BytesIO(data))
     except _DAMAGE:
-        raise fault(name, None, "the zip archive is damaged or cut short") from None
+        raise fault(name, None, "the zip archive is damaged or cut short").because(
+            "unreadable"
+        ) from None
     if _OFFICE_MEMBERS & set(archive.namelist()):
-        raise fault(name, None, "this is an office document; save it as CSV or plain text")
+        message = "this is an office document; save it as CSV or plain text"
+        raise fault(name, None, message).because("unknown-format")
     paths = {member: PurePosixPath(member.filename) for member in archive.infolist()}
     files = [
         member
@@ -101,15 +106,17 @@ def open_zip(data: bytes, name: str) -> tuple[zipfile.ZipFile, list[zipfile.ZipI
 def member_bytes(archive: zipfile.ZipFile, member: zipfile.ZipInfo, name: str) -> bytes:
     """Never more than the member's stated size, which the caller has held to its limit."""
     if member.flag_bits & 1:
-        raise fault(name, None, "this file has a password; unpack the archive first")
+        message = "this file has a password; unpack the archive first"
+        raise fault(name, None, message).because("unreadable")
     # `zipfile` inflates the other methods without a bound.
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise fault(name, None, "this file is not packed by deflate; unpack the archive first")
+        message = "this file is not packed by deflate; unpack the archive first"
+        raise fault(name, None, message).because("unreadable")
     try:
         with archive.open(member) as file:
             return file.read(member.file_size + 1)
     except _DAMAGE:
-        raise fault(name, None, "the zip archive is damaged here") from None
+        raise fault(name, None, "the zip archive is damaged here").because("unreadable") from None
 
 
 def _is_hidden(name: str) -> bool:

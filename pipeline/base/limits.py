@@ -43,7 +43,7 @@ def require_memory(size: int, what: str, advice: str) -> None:
     if size > _ALWAYS_FITS and size > (free := free_memory()):
         raise PipelineError(
             f"{what} needs about {in_bytes(size)} of memory and {in_bytes(free)} is free; {advice}"
-        )
+        ).because("too-large")
 
 
 def require_disk(size: int, folder: Path, what: str, advice: str) -> None:

@@ -1,6 +1,7 @@
 """Options that several commands share, and how options are read and spelled."""
 
 import inspect
+import shlex
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -50,7 +51,7 @@ def as_flag(name: str, value: object) -> str:
     flag = _FLAGS.get(name, name.rstrip("_").replace("_", "-"))
     if value is False:
         return f"--no-{flag}"
-    return f"--{flag}" if value is None or value is True else f"--{flag} {value}"
+    return f"--{flag}" if value is None or value is True else f"--{flag} {shlex.quote(str(value))}"
 
 
 class Command(TyperCommand):

@@ -20,7 +20,7 @@ def require_room(count: int, what: str, or_more: bool = False) -> None:
         amount = f"{count:,} or more" if or_more else f"{count:,}"
         raise PipelineError(
             f"{what} has {amount} live cells, and the limit is {MOST_LISTED_CELLS:,}"
-        )
+        ).because("too-large")
 
 
 @dataclass(frozen=True, eq=False)
