@@ -84,10 +84,9 @@ def _marked_format(file: GraphFile) -> str | None:
     ):
         foreign.append("the Trivial Graph Format")
     if foreign:
-        raise file.fault(
-            f"this looks like {foreign[0]}, which cannot be measured; save it as GraphML or an "
-            f"edge list, or give {option('format')} if it is something else"
-        ).because("unknown-format")
+        advice = f"save it as GraphML or an edge list, or else give {option('format')}"
+        message = f"this looks like {foreign[0]}, which cannot be measured; {advice}"
+        raise file.fault(message).because("unknown-format")
     return "graph6" if graph6.recognises(file) else None
 
 
@@ -113,12 +112,12 @@ def _is_metis(file: GraphFile) -> bool:
     widths, nodes = file.table.widths, int(header[1])
     has_room = max(1, len(widths) - 1) <= nodes <= file.text.count("\n")
     ragged = widths.tail(len(widths) - (not header[3])).n_unique() > 1
-    if not has_room or (len(widths) == 1 and header[2] != "0"):
+    if not (has_room or file.ending == ".graph") or (len(widths) == 1 and header[2] != "0"):
         return False
     try:
         graph = numbered.metis(file)
     except PipelineError as error:
-        if ragged and (file.ending == ".graph" or (header[3] and nodes == len(widths) - 1)):
+        if ragged or (has_room and file.ending == ".graph"):
             raise PipelineError(f"{error}; if it is not METIS, give {option('format')}") from None
         return False
     if graph.undirected or file.ending == ".graph":
@@ -207,7 +206,7 @@ def _has_header(file: GraphFile) -> bool:
     names = [first[place] for place in places]
     if len(names) != 2 or "" in names or any(map(is_number, names)):
         return False
-    if any(rows.column(p).is_in(names).any() for rows in (top, body) for p in places):
+    if any(rows.column(p).is_in(names + first[2:3]).any() for rows in (top, body) for p in places):
         return False
     numeric = [p for p in range(min(len(first), 100)) if first[p] and all_numbers(top.column(p))]
     if numeric:
@@ -244,6 +243,9 @@ def _with_ends(file: GraphFile) -> GraphFile:
     if not wanted and table.has_attributes and table.separator == " " and (body.widths > 2).any():
         return file  # networkx's list, in which labels with blanks leave no columns.
     names = _column_names(file) if len(body) else table.row(0)
+    if len(names) < 2:
+        advice = f"if they are there, give {option('separator')}"
+        raise file.fault(f"an edge list needs two columns; {advice}", table.line(0))
     if wanted is None:
         _refuse_uneven_rows(file, names)
     names = ["" if name.isdigit() else name for name in names]  # Numbers always count from 1.

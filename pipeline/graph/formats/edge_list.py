@@ -68,6 +68,9 @@ def _check_ids(file: GraphFile, body: TextTable, src: pl.Series, dst: pl.Series)
     pattern = f"{_NO_ID}|{_NOT_A_NUMBER}" if len(numbers) and all_numbers(numbers) else _NO_ID
     missing = src.str.contains(pattern) | dst.str.contains(pattern)
     file.refuse_any(body.rows.filter(missing), "an arc needs two ids, and this is")
+    folded = top.str.normalize("NFKC").str.to_lowercase().str.strip_chars_end(".")
+    if folded.n_unique() < top.n_unique():
+        file.remarks.append("some ids differ only in case or the like, and are kept apart")
     if 4 * top.str.contains(NUMBER).sum() >= 3 * len(top):
         wordy = body.where(~(src.str.contains(NUMBER) & dst.str.contains(NUMBER)))
         if len(wordy):

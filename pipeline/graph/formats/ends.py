@@ -24,6 +24,7 @@ _NAMES = (
     ("source", "target"),
     (r"(source|src)(node)?(id)?", r"(target|dst|dest|destination)(node)?(id)?"),
     (r"(node|vertex|id)[1a]", r"(node|vertex|id)[2b]"),
+    (r"from(node)?(id)?", r"to(node)?(id)?"),
     (r"(source|src|from|origin)(node)?(id)?", r"(target|dst|dest|destination|to)(node)?(id)?"),
     ("u", "v"),
     (r"(start|tail|parent)(node)?(id)?", r"(end|head|child)(node)?(id)?"),
@@ -41,9 +42,9 @@ def choose(names: Sequence[str], column: Column, wanted: Sequence[str] | None) -
         return _place(names, wanted[0]), _place(names, wanted[1])
     if len(names) < 2:
         raise PipelineError(f"an edge list needs two columns, and this has {len(names)}")
-    if len(names) == 2 or by_name(names, ranks=3):
-        return by_name(names) or (0, 1)
     named = by_name(names)
+    if len(names) == 2 or (named and named[0] < named[1] and by_name(names, ranks=3)):
+        return named or (0, 1)
     places = _candidates(names[: min(named) if named else _MOST_COLUMNS], column)
     places = [*named, *places] if named else places if len(places) > 1 else [0, 1]
     for rows in (_SAMPLE, _ALL_ROWS):  # The top of a sorted table can mislead.
@@ -91,8 +92,8 @@ def _rival(columns: list[pl.Series], named: bool) -> tuple[int, int] | None:
     ids = {k: c.unique() for k, c in enumerate(columns) if k < 2 or kinds[k] != "fraction"}
     shares = {(j, k): overlap(ids[j], ids[k]) for j, k in combinations(ids, 2)}
     own = shares.pop((0, 1))
-    if named:  # `from` and `to` may also be dates, where other columns come before them.
-        return next((pair for pair in shares if pair[0] > 1 and shares[pair] > own / 2), None)
+    if named:  # After other columns, `from` and `to` may be dates, and `source` a database.
+        return next((p for p in shares if shares[p] > own / 2 and (p[0] > 1 or not own)), None)
     # Row numbers share ids with any numbered nodes, which shows nothing.
     numbered = increases(first) and kinds[1] == kinds[2] != "fraction"
     if numbered and not is_path(first, second) and (counts_rows(first) or shares[1, 2] >= own / 2):
@@ -115,10 +116,9 @@ def _rival(columns: list[pl.Series], named: bool) -> tuple[int, int] | None:
 def by_name(names: Sequence[str], ranks: int = len(_NAMES)) -> tuple[int, int] | None:
     """The places of columns with names such as `source` and `target`, if there are both."""
     for pair in _NAMES[:ranks]:
-        found = [[k for k, name in enumerate(names) if is_called(name, end)] for end in pair]
-        if all(found):  # `source` itself comes before any synonym.
-            src, dst = (max(each, key=lambda k: names[k] in ("source", "target")) for each in found)
-            return src, dst
+        src, dst = ([k for k, name in enumerate(names) if is_called(name, end)] for end in pair)
+        if src and dst:
+            return src[0], dst[0]
     return None
 
 

@@ -30,10 +30,8 @@ def parse(file: GraphFile) -> Labelled:
     except PipelineError:
         raise
     except (TypeError, LookupError, AttributeError, ValueError, OverflowError, RecursionError):
-        raise file.fault(
-            'expected "nodes" and "edges" with a "source" and a "target", a list of pairs, '
-            "or each node's list of neighbours"
-        ) from None
+        shapes = '"nodes" and "edges" with a "source" and a "target", pairs, or lists of neighbours'
+        raise file.fault(f"expected {shapes}") from None
 
 
 def _load(file: GraphFile) -> Any:
@@ -102,6 +100,7 @@ def _nodes_and_edges(value: Mapping[str, Any], wanted: Sequence[str] | None) -> 
     keys = list(edges[0]) if edges and isinstance(edges[0], dict) else []
     if not keys and any(len(edge) > 3 or isinstance(edge, str) for edge in edges):
         raise TypeError
+    wanted = wanted or (("source", "target") if {"source", "target"} <= {*keys} else None)
     if keys and not wanted and not ends.by_name(keys):  # Keys have no order.
         raise PipelineError(f"name the keys of each edge's two ends by {option('columns')}")
 
@@ -124,8 +123,10 @@ def _nodes_and_edges(value: Mapping[str, Any], wanted: Sequence[str] | None) -> 
 def _among_nodes(pairs: list[tuple[Any, Any]], value: Mapping[str, Any]) -> Labelled:
     """An end is a listed node's id, in any type, or else its place in the list, as d3 has it."""
     # networkx's Cytoscape form keeps the node itself, which its edges name, as `value`.
-    keys = ("value",) * ("elements" in value and "multigraph" in value) + ("id", "key", "name")
-    listed = [node if isinstance(node, dict) else {"id": node} for node in value.get("nodes", [])]
+    is_networkx = "elements" in value and "multigraph" in value
+    keys = ("value",) if is_networkx else ("id", "key", "name", "v", "label")
+    given = value.get("nodes", value.get("vertices", []))
+    listed = [node if isinstance(node, dict) else {"id": node} for node in given]
     nodes = [_id(next((x[key] for key in keys if key in x), k)) for k, x in enumerate(listed)]
     named = {end for pair in pairs for end in pair}
     if None in named:

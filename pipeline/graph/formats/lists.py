@@ -36,7 +36,7 @@ def is_adjacency(file: GraphFile) -> bool:
     doubt = file.doubt(question, format=("adjacency-list",), columns=("1,2",))
     top = table.head(_SAMPLE)
     if not (heads := top.column(0)).is_unique().all():
-        if table.widths.n_unique() > 3 and all_numbers(top.column(2).replace("", "0")):
+        if table.widths.n_unique() > 2 and all_numbers(top.column(2).replace("", "0")):
             raise doubt
         return False
     entries = _entries(file)

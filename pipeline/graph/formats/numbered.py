@@ -56,12 +56,11 @@ def matrix_market(file: GraphFile) -> Labelled:
     [count] = stored or [rows * columns if general else rows * (rows + 1) // 2 - skew * rows]
     if count != len(entries):
         raise file.fault(f"this promises {count:,} entries, but {len(entries):,} follow", line)
-    numbers = pl.col("words").list.eval(pl.element().cast(pl.Float64, strict=False))
-    wrong = numbers.list.drop_nulls().list.len() < _width
-    too_wide = _width > 2 * sparse + 1 + (values == "complex")
-    file.refuse_any(entries.filter(wrong | (too_wide & (not sparse))), "expected an entry, not")
-    size = numbers.list.slice(2 * sparse).list.eval(pl.element().abs()).list.max().fill_null(1)
-    sizes = entries.select(size).to_series().to_numpy()
+    too_wide = _width > 1 + (values == "complex")
+    file.refuse_any(entries.filter(too_wide & (not sparse)), "expected one entry, not")
+    parts = [word(2 * sparse + k).fill_null(str(1 - k)).cast(float, strict=False) for k in (0, 1)]
+    file.refuse_any(entries.filter((parts[0] + parts[1]).is_null()), "expected numbers, not")
+    sizes = entries.select(parts[0].abs() + parts[1].abs()).to_series().to_numpy()
     if sparse:
         src, dst = (ends - 1 for ends in _pairs(file, entries, (rows, columns)))
         if zeros := np.count_nonzero(sizes == 0):

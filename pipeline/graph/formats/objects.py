@@ -99,10 +99,8 @@ def from_rows(rows: Sequence[Any]) -> Labelled:
         if len(rows) > 3 or np.isin(matrix, (0, 1)).all() or not matrix.diagonal().any():
             return from_dense(matrix)
     if widths - {2} and not all(len(row) == 3 and isinstance(row[2], Mapping) for row in rows):
-        raise PipelineError(
-            f"a list of arcs must hold pairs, and this has an item of {max(widths - {2})} values; "
-            f"keep the two nodes of each, or put it in a table and give {option('columns')}"
-        )
+        advice = f"keep the two nodes of each, or put it in a table and give {option('columns')}"
+        raise PipelineError(f"a list of arcs must hold pairs; {advice}")
     try:
         return labelled.from_pairs(row[:2] for row in rows)
     except TypeError:

@@ -12,7 +12,7 @@ from pipeline.base.errors import fault
 
 MOST_PIXELS = 64_000_000
 
-_MARKS = {"png": rb"\x89PNG\r\n", "pbm": rb"P[14](\s|#.*)+\d+(\s|#.*)+\d"}
+_MARKS = {"png": rb"\x89PNG\r\n", "pbm": rb"P[14](\s|#.*\n)+\d+(\s|#.*\n)+\d"}
 # Dark is live, to PBM's definition and to Golly. But a board drawn from an array is often light on
 # dark, so the user is asked where more than this share is dark.
 _MOST_DARK = {"png": 0.45, "pbm": 0.75}

@@ -217,6 +217,8 @@ FILES = [
     ('{"graph": {"directed": false, "nodes": {"a": {}}, "edges": []}}', "a"),
     ('{"edges": [{"from": 1, "to": 2, "undirected": true}, {"from": 2, "to": 3}]}', "1-2,2>3"),
     ("u,v,start,end\n1,2,1990,1991\n2,3,1991,1992\n", "1>2,2>3"),
+    ("source,from,to\nweb,1,2\nweb,2,3\n", "1>2,2>3"),
+    ('{"vertices": ["a", "b", "c"], "edges": [["a", "b"]]}', "a>b,c"),
     ("weight,a,b\n1,1,2\n2,2,3\n", "1>2,2>3"),
     ("id,boss,name\n2,1,Ann\n3,2,Bob\n", "2>1,3>2"),
     ("A 1\tpp\tB\tC\nB\tpd\tD\n", "A 1>B,A 1>C,B>D"),
@@ -272,6 +274,10 @@ def test_doubt_is_the_users_to_settle(cli, content, advice, options, expected):
         ("a b\n1 2 5\n2 3 7\n3 1 4\n", "one name short"),
         ("1600000000 1 2\n1600000020 2 3\n", "--columns 2,3"),
         ("2020-01-01,1,5\n2020-01-02,2,6\n", "--columns 2,3"),
+        ("gene,target,source\na,b,KEGG\nb,c,KEGG\n", "--columns"),
+        ("5 7\n2 3\n1 3 4\n1 2 5\n2 5\n3 4\n", "counts 7 edges"),
+        ("a\tlikes\tb\nb\tknows\tc\n", "--columns 1,3"),
+        ("1::2\n2::3\n", "--separator"),
         ("0.5 1 2\n0.25 2 3\n", "--columns 2,3"),
         ("a,b,start,end\nx,y,1990,1991\ny,z,1991,1992\nz,w,1,2\n", "--columns a,b"),
         ("ann\tbuys\ttea\nbob\tbuys\tjam\n", "--columns"),
@@ -304,6 +310,7 @@ def test_what_cannot_be_read_right_is_refused(cli, content, words):
 def test_what_is_left_out_is_said(cli):
     said = cli("measure", saved("graph", "a,b,weight,year\n1,2,5,1999\n")).err
     assert all(words in said for words in ("line 1 is the header", "2 other columns", "weights"))
+    assert "only in case" in cli("measure", saved("graph", "ann bob\nBob ann\n")).err
     assert "weights" not in cli("measure", saved("graph", "1 2\n")).err
     assert_refused(cli("measure graph --format excel"), "no format", "edge-list")
 
