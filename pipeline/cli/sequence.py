@@ -42,6 +42,8 @@ def sequence(
 
     Example: pipeline sequence length --pegs 4 --from 1 --to 4
     """
+    from pipeline.base.recurrences import LEAST_SPARE_TERMS
+
     result = call(pipeline.sequence, locals())
     if json:  # Terms are text, as many readers of JSON round large numbers.
         terms = [[n, str(value)] for n, value in result.terms]
@@ -55,6 +57,10 @@ def sequence(
         output.say(f"Conjecture: {result.conjecture()}.")
         output.say(f"It fits {result.recurrence.confirmed_by} terms that were not used to find it.")
     else:
-        output.say("No linear recurrence was found that enough terms confirm.")
+        order = max(0, len(rows) - LEAST_SPARE_TERMS) // 2 + 1
+        output.say(
+            f"No linear recurrence was found. Too few terms are stored to confirm one of order "
+            f"{order} or more."
+        )
     if bfile:
         output.say(f"Wrote {bfile}")

@@ -19,7 +19,7 @@ import numpy as np
 from pipeline.base.arrays import Ints, offsets_of
 from pipeline.base.errors import PipelineError
 from pipeline.base.limits import require_memory
-from pipeline.base.progress import stop_if_cancelled
+from pipeline.base.progress import notices, stop_if_cancelled
 from pipeline.hanoi.puzzles.rules import Rules
 from pipeline.hanoi.puzzles.states import Stack, Stacks
 
@@ -171,6 +171,8 @@ def _stack_automaton(rules: Rules, discs: list[int]) -> Ints:
 def _trie(rules: Rules, n: int, symbols: int) -> Ints:
     """Of the forbidden words. Its root is node 1, and all other words end up in node 0."""
     own = [stacks for stacks in rules.forbidden if sum(map(len, stacks)) == n * rules.copies]
+    if rules.forbidden and rules.file and not own:
+        notices.info(f"{rules.file.name} forbids no state of n = {n}, only some of other sizes")
     table = [[0] * symbols for _ in range(2 if own else 1)]
     for stacks in own:
         node = 1

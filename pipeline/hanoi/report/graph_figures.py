@@ -109,7 +109,7 @@ def free_places(states: int, edges: Edges) -> Floats:
 
 
 def _spaced(places: Floats, edges: Edges) -> Floats:
-    """Make room for labels: states push each other away, and the lines that would pass under them."""
+    """Make room for labels: a state pushes away other states, and lines that pass too near."""
     states = np.arange(len(places))[:, None]
     is_foreign = (states != edges.src) & (states != edges.dst)
     for _ in range(_ROUNDS):

@@ -35,7 +35,9 @@ def add_puzzles(report: Document, results: Results) -> None:
             own = lengths.filter(variant=name, pegs=pegs).sort("n")
             sizes = results.metrics.filter(variant=name, pegs=pegs).sort("n")
             rules = results.puzzle(own.row(0, named=True)).rules
-            report.add(Heading(f"The {name} puzzle on {pegs} pegs"), Text(" ".join(_words(rules))))
+            report.add(
+                Heading(f"{name.capitalize()}, on {pegs} pegs"), Text(" ".join(_words(rules)))
+            )
             if len(sizes):
                 report.add(_finding(sizes.row(-1, named=True)))
             if row := _to_draw(sizes):
@@ -73,10 +75,11 @@ def _words(rules: Rules) -> Iterator[str]:
 
 def _finding(row: Record) -> Finding:
     size = f"At n = {row['n']}, {row['variant']} has {counted(row['nodes'], 'state')}"
-    arcs = f"It has {counted(row['arcs'], 'arc')}, of which {row['one_way_arcs']:,} are one-way."
+    one_way = f"{row['one_way_arcs']:,}" if row["directed"] else "none"
+    arcs = f"It has {counted(row['arcs'], 'arc')}, {one_way} of them one-way."
     if row["strong_components"] > 1:
         parts = f"They fall into {row['strong_components']:,} strong components."
-        return Finding(f"{size}, and not all reach each other.", f"{parts} {arcs}", 45)
+        return Finding(f"{size}, and not all reach each other.", f"{parts} {arcs}", 28)
     if row["diameter"] is None:
         return Finding(f"{size}, and each reaches every other.", arcs, 25)
     return Finding(f"{size}, none over {counted(row['diameter'], 'move')} from another.", arcs, 45)
@@ -106,7 +109,7 @@ def _pictures(puzzle: Puzzle, edges: Edges, row: Record) -> list[Picture]:
     pictures = [Picture(f"graph-{name}.svg", graph, alt, caption + marked)]
     if problem and 0 < len(steps) <= _MOST_MOVES_ANIMATED:
         film = disc_pictures.animation(puzzle, problem.start, steps)
-        pictures.append(Picture(f"solution-{name}.gif", film, "Discs in motion", f"That {way}."))
+        pictures.append(Picture(f"solution-{name}.gif", film, "Discs in motion", f"The {way}."))
     return pictures
 
 

@@ -3,6 +3,7 @@
 import polars as pl
 
 from pipeline.base.text import counted
+from pipeline.hanoi.puzzles.variants import is_move_set
 from pipeline.hanoi.report.graphs import IS_UNNAMED, add_graphs, featured
 from pipeline.hanoi.report.growth import add_comparison, add_growth, add_sequences
 from pipeline.hanoi.report.puzzles import add_puzzles
@@ -88,7 +89,10 @@ def _largest_featured(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def _puzzle(row: Record) -> str:
-    return f"{row['variant']} with {counted(row['n'], 'disc')} on {row['pegs']} pegs"
+    size = (
+        f"with {counted(row['n'], 'disc')}" if is_move_set(row["variant"]) else f"at n = {row['n']}"
+    )
+    return f"{row['variant']} {size} on {row['pegs']} pegs"
 
 
 def _histogram(

@@ -88,8 +88,8 @@ def add_beyond_towers(report: Document, results: Results) -> None:
     if beyond.is_empty():
         if len(both) > 1:
             text = (
-                f"In all {len(both):,} graphs for which both are known, the diameter equals "
-                "the longest tower transfer."
+                f"In all {len(both):,} graphs of move sets for which both are known, the "
+                "diameter equals the longest tower transfer."
             )
             report.add(Heading("Farther than any tower"), Text(text))
         return

@@ -3,11 +3,12 @@
 import re
 import sys
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from typing import ClassVar, Self
 
 import pyarrow as pa
 
-from pipeline.hanoi.puzzles.definitions import NAME_PATTERN, named, shipped_names
+from pipeline.hanoi.puzzles.definitions import NAME_PATTERN, named
 from pipeline.hanoi.puzzles.puzzle import Puzzle
 from pipeline.hanoi.puzzles.states import count_states
 from pipeline.hanoi.puzzles.variants import NAMED, is_move_set
@@ -286,21 +287,6 @@ class _States(Kind):
         return next((GRAPHS.rebuild(view, HANOI_EDGES, graph) for graph in users), None)
 
 
-class _Rules(Kind):
-    plural = None
-    tables = (PUZZLE_RULES,)
-
-    def rows_due(self, table: Table, name: str) -> int:
-        return 1
-
-    def rebuild(self, view: View, table: Table, name: str) -> str:
-        key = GraphKey.named(name)
-        command = "generate" if view.exists(PUZZLE_EDGES, name) else "search"
-        if key.variant in shipped_names():
-            return f"{command} {key.options}"
-        return f"{command} --n {key.n} --pegs {key.pegs} --puzzle {key.variant}.yaml"
-
-
 class _Graphs(HanoiKind):
     plural = "graphs"
     tables = (
@@ -325,7 +311,6 @@ class _Graphs(HanoiKind):
 
 
 STATES = _States()
-RULES = _Rules()
 GRAPHS = _Graphs()
 
 
@@ -338,6 +323,7 @@ def transfer_row(from_peg: int, to_peg: int, length: int | None, count: int | No
         "from_peg": from_peg,
         "to_peg": to_peg,
         "length": length,
-        "optimal_solutions": None if count is None else str(count),
+        # Python refuses to spell an int of thousands of digits.
+        "optimal_solutions": None if count is None else str(Decimal(count)),
         "optimal_solutions_approx": approximate,
     }

@@ -7,18 +7,54 @@ from pathlib import Path
 
 from pipeline.base.errors import PipelineError
 from pipeline.base.validation import Numbers
-from pipeline.hanoi.puzzles.definitions import Definition, Lookup, choose, from_text, named
+from pipeline.hanoi.puzzles.definitions import (
+    Definition,
+    Lookup,
+    choose,
+    from_text,
+    named,
+    shipped_names,
+)
 from pipeline.hanoi.puzzles.puzzle import Puzzle
 from pipeline.hanoi.puzzles.rules import Rules
 from pipeline.hanoi.puzzles.states import parse_discs
 from pipeline.hanoi.puzzles.variants import Moves, is_move_set
-from pipeline.hanoi.tables.graphs import PUZZLE_RULES, GraphKey
-from pipeline.store.stored_file import DamagedFile
+from pipeline.hanoi.tables.graphs import PUZZLE_EDGES, PUZZLE_RULES, GraphKey
+from pipeline.store.kinds import Change, Kind, open_staged
+from pipeline.store.schema import Table
+from pipeline.store.stored_file import DamagedFile, StoredFile
 from pipeline.store.views import View
 from pipeline.store.writer import Staged, write
 
 _named = lru_cache(8192)(named)  # A folder may hold thousands of move sets, each at many sizes.
 _parsed = lru_cache(256)(from_text)
+
+
+class _Rules(Kind):
+    plural = None
+    tables = (PUZZLE_RULES,)
+
+    def rows_due(self, table: Table, name: str) -> int:
+        return 1
+
+    def rebuild(self, view: View, table: Table, name: str) -> str:
+        key = GraphKey.named(name)
+        command = "generate" if view.exists(PUZZLE_EDGES, name) else "search"
+        if key.variant in shipped_names():
+            return f"{command} {key.options}"
+        return f"{command} --n {key.n} --pegs {key.pegs} --puzzle {key.variant}.yaml"
+
+    def reconcile(self, view: View, staging: Path, put: list[Staged]) -> Change:
+        """Another command may have taken the name since this one began."""
+        for new in (_puzzle_in(open_staged(PUZZLE_RULES, file)) for file in put):
+            for old in _namesakes(view, new.rules.name, new.pegs):
+                has_own_digest = old.n != new.n and old.rules.legal and new.rules.legal
+                if old.rules != new.rules and not has_own_digest:
+                    raise _name_is_taken(view, new.rules.name)
+        return Change(put)
+
+
+RULES = _Rules()
 
 
 def requested(
@@ -39,8 +75,12 @@ def requested(
 def stored_puzzle(view: View, key: GraphKey) -> Puzzle:
     if is_move_set(key.variant):
         return Puzzle(_named(key.variant, key.pegs), key.n)
-    [row] = view.file(PUZZLE_RULES, key.name).records()
-    return Puzzle(_parsed(row["definition"], key.variant), key.n)
+    return _puzzle_in(view.file(PUZZLE_RULES, key.name))
+
+
+def _puzzle_in(file: StoredFile) -> Puzzle:
+    [row] = file.records()
+    return Puzzle(_parsed(row["definition"], row["variant"]), row["n"])
 
 
 def lookup(view: View) -> Lookup:
@@ -56,10 +96,14 @@ def refuse_other_definition(view: View, rules: Rules) -> None:
         return
     for stored in namesakes:
         if _parsed(Puzzle(rules, stored.n).definition, rules.name) != stored.rules:
-            raise PipelineError(
-                f"{view.root} holds another puzzle named {rules.name}, as puzzle_rules shows; give "
-                f"this one another `name`, or drop that one with `pipeline remove {rules.name}`"
-            )
+            raise _name_is_taken(view, rules.name)
+
+
+def _name_is_taken(view: View, name: str) -> PipelineError:
+    return PipelineError(
+        f"{view.root} holds another puzzle named {name}, as puzzle_rules shows; give this one "
+        f"another `name`, or drop that one with `pipeline remove {name}`"
+    )
 
 
 def has_rules(view: View, puzzle: Puzzle) -> bool:

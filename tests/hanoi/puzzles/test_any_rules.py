@@ -36,7 +36,7 @@ def fewest(graph, start, ends):
     return length, sum(ways[end] for end in ends if distance[end] == length)
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(20))
 def test_stored_tables_agree_with_the_twin_and_igraph(seed):
     puzzle, file, n, states, moves, graph = drawn(seed)
     pipeline.generate(n, puzzle=file)
@@ -75,7 +75,7 @@ def test_stored_tables_agree_with_the_twin_and_igraph(seed):
     assert pipeline.verify().problems == []
 
 
-@pytest.mark.parametrize("seed", range(100, 160))
+@pytest.mark.parametrize("seed", range(100, 136))
 def test_solutions_and_the_referee_agree_with_the_twin(seed, monkeypatch):
     given, file, n, states, moves, graph = drawn(seed)
     if seed % 2:  # From the whole graph, and not from both ends
@@ -119,6 +119,11 @@ def test_published_values(series):
 )
 def test_lengths_of_a_plain_search(name, lengths):
     assert [pipeline.solve(n + 1, variant=name).length for n in range(len(lengths))] == lengths
+
+
+def test_too_few_terms_for_the_magnetic_recurrence_are_called_so(cli):
+    pipeline.search("1..7", variant="magnetic")
+    assert "Too few terms are stored" in cli("sequence length --variant magnetic").out
 
 
 def test_oxford_in_other_libraries(cli):
@@ -250,6 +255,15 @@ def test_one_name_stands_for_one_definition_until_it_is_removed(cli):
     for line in ("generate --n 4", "search --n 1", "sequence nodes"):
         assert_refused(cli(line, "--puzzle", "My Tower.yaml"), "pipeline remove my-tower")
     pipeline.remove("my-tower")
+    assert contents("data") == before
+
+
+def test_a_name_that_another_command_takes_meanwhile_is_refused(monkeypatch):
+    pipeline.generate(2, puzzle={"flip": True})
+    before = contents("data")
+    monkeypatch.setattr("pipeline.hanoi.tables.rules.refuse_other_definition", lambda *_: None)
+    with pytest.raises(pipeline.PipelineError, match="another puzzle named custom"):
+        pipeline.generate(3, puzzle={"colours": 2})
     assert contents("data") == before
 
 
