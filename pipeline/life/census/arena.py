@@ -49,12 +49,9 @@ def tally_of(soups: Soups, numbers: range, age_to_beat: int = 0) -> Tally:
         done += proved
         if is_stuck:
             engine = HASH if arena.population < _FEW_CELLS else AUTO
-            fate, find, has_exploded = settle_soup(soups, numbers[done], engine)
-            tally.fates[fate.name] += 1
-            for found, count in (fate.census.objects or {}).items():
-                tally.count(found, count, [find.soup])
-            tally.keep([find])
-            exploded += [find.soup] if has_exploded and find.soup < FIRST_SOUPS else []
+            tally.note(soup := settle_soup(soups, numbers[done], engine))
+            if soup.has_exploded and numbers[done] < FIRST_SOUPS:
+                exploded.append(numbers[done])
             if len(exploded) == EXPLOSIONS:
                 raise Explosive(exploded)
             done += 1

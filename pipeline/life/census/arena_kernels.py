@@ -148,8 +148,7 @@ def _sow(a: Arena, soup: int) -> None:
     for x, y, bit in a.layout:
         word, shift = place_of(left + x, top + y)
         a.words[word] |= u64(a.digest[u64(bit >> 5)] >> (~bit & 31) & 1) << shift
-    for y in range(top - HEIGHT, top + 2 * HEIGHT, HEIGHT):  # The soup is within 16 of its centre.
-        wake(a.awake, left, y)
+        wake(a.awake, left + x, top + y)
 
 
 @helper

@@ -80,6 +80,12 @@ class Find(NamedTuple):
     step: int
 
 
+class Settled(NamedTuple):
+    fate: Fate
+    find: Find
+    has_exploded: bool
+
+
 @dataclass
 class Tally:
     """Of some soups. It does not depend on the order in which they are added."""
@@ -102,6 +108,12 @@ class Tally:
             for find in [f for f in ranked if f.why == why][:most]
         ]
 
+    def note(self, soup: Settled) -> None:
+        self.fates[soup.fate.name] += 1
+        for found, count in (soup.fate.census.objects or {}).items():
+            self.count(found, count, [soup.find.soup])
+        self.keep([soup.find])
+
     def add(self, other: "Tally") -> None:
         self.fates += other.fates
         for found, count in other.counts.items():
@@ -113,12 +125,6 @@ class Tally:
         """No soup that settles before this step is among the longest-lived."""
         steps = [find.step for find in self.finds if find.why == LONG_LIVED]
         return steps[-1] if len(steps) == MOST_FINDS[LONG_LIVED] else 0
-
-
-class Settled(NamedTuple):
-    fate: Fate
-    find: Find
-    has_exploded: bool
 
 
 def settle_soup(soups: Soups, soup: int, engine: str = AUTO) -> Settled:

@@ -26,6 +26,7 @@ from pipeline.life.runs.trajectory import Trajectory
 
 _MOST_LIVE = 2**63 - 2
 _LEAST_PATIENCE = 400
+_HASH_STRIDE = 512
 # Rows this close together are quicker counted than jumped to, in a run that is not too long.
 _SHORT_STRIDE, _MOST_COUNTED_FOR_STRIDES = 1000, 10_000_000
 
@@ -106,7 +107,9 @@ def _count_within(trajectory: Trajectory, first: int, last: int, max_live: int |
     """Count up to the first of some steps that has more than `max_live` cells, or else the last."""
     while max_live is not None and first <= last:
         step = min(first + max(128, first // 8), last)
-        if (is_over := trajectory.count(step).column(LOG_LIVE, first, step + 1) > max_live).any():
+        is_hashing = trajectory.engine == engines.HASH  # It is quickest in strides of one length.
+        log = trajectory.count(step + -step % _HASH_STRIDE if is_hashing else step)
+        if (is_over := log.column(LOG_LIVE, first, step + 1) > max_live).any():
             return first + int(is_over.argmax())
         first = step + 1
     trajectory.count(last)

@@ -201,3 +201,14 @@ def test_a_jump_tells_no_time_left_while_it_gathers_speed(monkeypatch):
 def test_bad_choices_are_refused(name, text):
     with pytest.raises(PipelineError, match=text):
         pipeline.simulate(soup="4x4", **{name: text})
+
+
+def test_the_time_left_follows_growth_and_an_explosion_is_named(monkeypatch, caplog):
+    monkeypatch.setattr(pace, "monotonic", count().__next__)
+    task, seeds = progress.Task("a run", 10_000), parse_rule("Seeds")
+    pace.Pace(task, rule=seeds, max_live=4_000_000).reach(1000, 250_000, 1_000_000)
+    assert (task.left, caplog.text) == (pytest.approx((2**3 - 1) / 3), "")
+    task.done = 0
+    pace.Pace(task, rule=seeds).reach(1000, 250_000, 1_000_000)
+    assert task.left == pytest.approx((10**3 - 1) / 3)
+    assert "B2/S seems explosive" in caplog.text

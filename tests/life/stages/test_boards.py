@@ -194,3 +194,56 @@ def test_a_macrocell_too_large_to_list_is_run_exported_and_shown():
     for name, advice in (("a.rle", r"use \.mc"), ("a.txt", r"\.mc")):
         with pytest.raises(PipelineError, match=advice):
             pipeline.export(name, run="many")
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"topology": "torus"},
+        {"rule": "B03/S23", "stuck": "corners"},
+        {"rule": "B2-a/S12:T70+2,5"},
+        {"rule": "B36/S23:K70*,5", "stuck": [(1, 1)]},
+        {"rule": "B36/S23:K70,5*"},
+        {"rule": "B3/S234:C70,5"},
+        {"size": "80x9"},
+        {"topology": "plane", "window": (-3, -3, 20, 20)},
+    ],
+)
+def test_evolve_takes_a_stack_as_it_takes_each_board(options):
+    random = np.random.default_rng(2)
+    stack, steps = (random.random((19, 5, 70)) < 0.4).astype(np.float32), random.integers(0, 7, 19)
+    expected = [evolve(board, int(n), **options) for board, n in zip(stack, steps, strict=True)]
+    together = evolve(stack, steps, **options)
+    assert together.dtype == np.float32
+    assert np.array_equal(together, expected)
+
+
+def test_evolve_takes_one_count_for_a_stack():
+    stack = (np.random.default_rng(3).random((41, 9, 9)) < 0.4).astype(np.uint8)
+    assert np.array_equal(evolve(stack, 1, topology="torus"), [*map(torus_step, stack)])
+    assert np.array_equal(
+        evolve(stack, 3, rule="B3/S23:S9")[7], evolve(stack[7], 3, rule="B3/S23:S9")
+    )
+    assert np.array_equal(evolve(stack[:1], 10**12)[0], evolve(stack[0], 10**12))
+    with pytest.raises(PipelineError, match="2 numbers for 41 boards"):
+        evolve(stack, [1, 2])
+    stack[30, 2, 1] = 2
+    with pytest.raises(PipelineError, match=r"array#31: \[2, 1\] is 2"):
+        evolve(stack)
+
+
+def test_boards_takes_many_runs_in_the_order_given():
+    stack = np.random.default_rng(4).random((12, 6, 7)) < 0.4
+    runs = [run.run for run in pipeline.simulate(stack, steps=4).runs]
+    assert np.array_equal(boards(runs), evolve(stack, 4))
+    some = boards(runs, [3, 0, 3])
+    assert np.array_equal(some, np.stack([evolve(stack, n) for n in (3, 0, 3)], axis=1))
+    with pytest.raises(PipelineError, match="differ in size"):
+        boards([runs[0], "torus-4x4-b3s23:7"])
+
+
+def test_export_writes_arrays():
+    run = pipeline.simulate(GLIDER, steps=4, topology="torus", size="6x5").runs[0].run
+    assert np.array_equal(np.load(pipeline.export("last.npy", run=run)), boards(run))
+    with np.load(pipeline.export("all.npz", run=run, step="0..4")) as archive:
+        assert np.array_equal(archive["arr_0"], boards(run, "0..4"))
