@@ -1,6 +1,7 @@
 """Every kind of stored thing, and so every table. A command that writes one upgrades them all."""
 
-from pipeline.hanoi.tables.graphs import GRAPHS, RULES, STATES
+from pipeline.hanoi.tables.graphs import GRAPHS, STATES
+from pipeline.hanoi.tables.rules import RULES
 from pipeline.hanoi.tables.searches import DIAMETERS, SEARCHES
 from pipeline.life.tables.batches import RUNS
 from pipeline.life.tables.censuses import CENSUSES

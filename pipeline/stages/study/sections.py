@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from pipeline.hanoi.stages import analyze as hanoi
-from pipeline.hanoi.tables.graphs import GRAPHS, HANOI_METRICS, RULES, STATES
+from pipeline.hanoi.tables.graphs import GRAPHS, HANOI_METRICS, STATES
+from pipeline.hanoi.tables.rules import RULES
 from pipeline.hanoi.tables.searches import DIAMETERS, SEARCHES
 from pipeline.life.tables.censuses import CENSUSES
 from pipeline.life.tables.results import RunResults
