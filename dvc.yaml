@@ -64,6 +64,15 @@ stages:
       - data/study/life_depths
       - data/study/life_edges
 
+  measure:
+    desc: Your own graphs
+    cmd: pipeline study --data data/study --stage measure
+    deps: [data/study/plan/measure.json]
+    outs:
+      - data/study/made/measure.json
+      - data/study/graph_metrics
+      - data/study/graph_nodes
+
   analyze_hanoi:
     desc: Diameters and distances
     cmd: pipeline study --data data/study --stage analyze_hanoi
@@ -100,3 +109,4 @@ plots:
   - live_cells: {x: step, y: {reports/study/tables/study_life.csv: live}, template: by_entry}
   - sorts_of_object: {x: soups, y: {reports/study/tables/study_census.csv: sorts}, template: by_entry}
   - attractors: {x: states, y: {reports/study/tables/study_basins.csv: attractors}, template: by_entry}
+  - graphs: {x: nodes, y: {reports/study/tables/study_graphs.csv: diameter}, template: by_entry}

@@ -1,5 +1,6 @@
 """Every kind of stored thing, and so every table. A command that writes one upgrades them all."""
 
+from pipeline.graph.tables import FILES
 from pipeline.hanoi.tables.graphs import GRAPHS, STATES
 from pipeline.hanoi.tables.rules import RULES
 from pipeline.hanoi.tables.searches import DIAMETERS, SEARCHES
@@ -8,7 +9,7 @@ from pipeline.life.tables.censuses import CENSUSES
 from pipeline.life.tables.spaces import SPACES
 from pipeline.store.folder import Store
 
-KINDS = (STATES, RULES, GRAPHS, SEARCHES, DIAMETERS, RUNS, SPACES, CENSUSES)
+KINDS = (STATES, RULES, GRAPHS, SEARCHES, DIAMETERS, RUNS, SPACES, CENSUSES, FILES)
 TABLES = tuple(table for kind in KINDS for table in kind.tables)
 
 

@@ -2,7 +2,9 @@
 
 import inspect
 import os
+import shlex
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import wraps
 from itertools import islice
@@ -17,6 +19,16 @@ R = TypeVar("R")
 
 Spelling = Callable[[str, object], str]
 
+_FLAGS = {"from_peg": "from", "to_peg": "to", "start": "from", "goal": "to"}
+
+
+def as_flag(name: str, value: object) -> str:
+    """A parameter of the Python API, perhaps with a value, as it is typed in a shell."""
+    flag = _FLAGS.get(name, name.rstrip("_").replace("_", "-"))
+    if value is False:
+        return f"--no-{flag}"
+    return f"--{flag}" if value is None or value is True else f"--{flag} {shlex.quote(str(value))}"
+
 
 def _as_keyword(name: str, value: object) -> str:
     return f"`{name}`" if value is None else f"`{name}={value!r}`"
@@ -24,6 +36,15 @@ def _as_keyword(name: str, value: object) -> str:
 
 # The command line puts its own spelling here, and jobs carry it to other processes.
 spelling: ContextVar[Spelling] = ContextVar("spelling", default=_as_keyword)
+
+
+@contextmanager
+def spelled(how: Spelling) -> Iterator[None]:
+    token = spelling.set(how)
+    try:
+        yield
+    finally:
+        spelling.reset(token)
 
 
 def option(name: str, value: object = None) -> str:

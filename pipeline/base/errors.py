@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Literal
 
 # Why a file is refused:
@@ -26,6 +27,19 @@ class PipelineError(ValueError):
         """This error, filed under a cause by which programs can sort refused files."""
         self.cause = cause
         return self
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """One input of many that could not be used."""
+
+    source: str
+    cause: Cause
+    message: str
+
+    @classmethod
+    def of(cls, error: PipelineError) -> "Refusal":
+        return cls(error.source, error.cause, str(error))
 
 
 @contextmanager

@@ -1,12 +1,13 @@
 """Users' files: where they ask for one, those that come many together, and writing one whole."""
 
+import hashlib
 import io
 import os
 import re
 import uuid
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 
@@ -73,6 +74,22 @@ def files_under(top: PathLike) -> tuple[list[Path], int]:
         paths = (Path(folder, name) for name in sorted(names) if not _is_hidden(name))
         files += [path for path in paths if path.is_file() or not path.exists()]
     return files, hidden
+
+
+def digest_of(top: PathLike, files: Iterable[Path] | None = None) -> str:
+    """Of a file's content, or of the names and contents of a folder's files, by default all.
+
+    What cannot be read is left for its reader to refuse.
+    """
+    if files is None:
+        files = files_under(top)[0] or [Path(top)]
+    digest = hashlib.sha256()
+    for file in files:
+        digest.update(os.fsencode(file.relative_to(top).as_posix()))
+        if os.access(file, os.R_OK) and file.is_file():
+            with file.open("rb") as content:
+                digest.update(hashlib.file_digest(content, "sha256").digest())
+    return digest.hexdigest()
 
 
 def is_zip(data: bytes) -> bool:

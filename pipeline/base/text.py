@@ -107,6 +107,12 @@ def printable(text: str) -> str:
     return "".join(ascii(c)[1:-1] if unicodedata.category(c) in hidden else c for c in text)
 
 
+def slug(name: str) -> str:
+    """The start of a name in lower-case ASCII. Stored ids hold it, so it never changes."""
+    letters = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
+    return re.sub(r"[^a-z0-9]+", "-", letters.lower())[:48].strip("-")
+
+
 def counted(number: int, noun: str, plural: str = "") -> str:
     """`1 disc`, `1,024 discs`."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

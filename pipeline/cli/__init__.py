@@ -9,7 +9,7 @@ import typer
 from typer.core import TyperGroup
 
 import pipeline
-from pipeline.base.arguments import spelling
+from pipeline.base.arguments import as_flag, spelled
 from pipeline.base.errors import PipelineError
 from pipeline.cli import (
     analyze,
@@ -29,7 +29,7 @@ from pipeline.cli import (
     terminal,
     verify,
 )
-from pipeline.cli.options import Command, as_flag
+from pipeline.cli.options import Command
 
 _GROUPS: dict[str, list[Any]] = {
     "Tower of Hanoi": [generate.generate, search.search, solve.solve, sequence.sequence],
@@ -82,9 +82,8 @@ def _options(
 
 def run(arguments: list[str] | None = None) -> int:
     """Run one command and return its exit code."""
-    token = spelling.set(as_flag)
     try:
-        with terminal.attended():
+        with spelled(as_flag), terminal.attended():
             app(arguments, prog_name="pipeline")
     except SystemExit as done:
         return int(done.code or 0)
@@ -94,6 +93,4 @@ def run(arguments: list[str] | None = None) -> int:
         return terminal.fail("out of memory; what had finished is stored. Try a smaller size", 2)
     except OSError as error:
         return terminal.fail(str(error), 1)
-    finally:
-        spelling.reset(token)
     return 0

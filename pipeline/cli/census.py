@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from typer import Exit, Option
+from typer import Option
 
 import pipeline
 from pipeline.base import defaults
@@ -53,10 +53,7 @@ def census(
             for rows in (result.tallies, result.finds)
         )
         _print_census(row, *own)
-    for error in result.errors:
-        terminal.fail(error, 2)
-    if result.errors:
-        raise Exit(2)
+    terminal.end_with(result.errors)
 
 
 def _print_census(row: dict[str, Any], tallies: list[Any], finds: list[Any]) -> None:

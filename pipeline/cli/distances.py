@@ -18,7 +18,7 @@ WithDistances = Annotated[
 
 def print_histograms(distances: "Distances") -> None:
     """Of one graph, with what follows from them."""
-    output.fields(_rounded(distances.summary()))
+    output.fields(rounded(distances.summary()))
     for columns, histogram in (
         (("distance", "pairs"), distances.distance_histogram),
         (("eccentricity", "nodes"), distances.eccentricity_histogram),
@@ -30,10 +30,10 @@ def print_histograms(distances: "Distances") -> None:
 def print_summaries(summaries: Sequence[Mapping[str, Any]]) -> None:
     """Of stored graphs, a row for each."""
     if summaries:
-        output.table([_rounded(summary) for summary in summaries], summaries[0])
+        output.table([rounded(summary) for summary in summaries], summaries[0])
         output.say("For the histograms: `pipeline show hanoi_distances` or `hanoi_eccentricities`.")
 
 
-def _rounded(summary: Mapping[str, Any]) -> dict[str, Any]:
+def rounded(summary: Mapping[str, Any]) -> dict[str, Any]:
     mean = summary["mean_distance"]
     return {**summary, "mean_distance": None if mean is None else round(mean, 6)}

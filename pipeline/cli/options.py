@@ -1,7 +1,6 @@
 """Options that several commands share, and how options are read and spelled."""
 
 import inspect
-import shlex
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -42,16 +41,6 @@ Moves = Annotated[
     str | None, Option(metavar="LIST", help="Your own move set, as in 12,23,31 or '1>2 2>3'.")
 ]
 Puzzle = Annotated[Path | None, Option(metavar="FILE", help="Your own puzzle, as a YAML file.")]
-
-_FLAGS = {"from_peg": "from", "to_peg": "to", "start": "from", "goal": "to"}
-
-
-def as_flag(name: str, value: object) -> str:
-    """A parameter of the Python API, perhaps with a value, as it is typed in a shell."""
-    flag = _FLAGS.get(name, name.rstrip("_").replace("_", "-"))
-    if value is False:
-        return f"--no-{flag}"
-    return f"--{flag}" if value is None or value is True else f"--{flag} {shlex.quote(str(value))}"
 
 
 class Command(TyperCommand):

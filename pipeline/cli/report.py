@@ -28,5 +28,5 @@ def report(
         output.as_json(result)
     else:
         output.say(f"Wrote {result.index}")
-    if not (result.graphs or result.searches or result.runs or result.spaces or result.censuses):
+    if not any(count for name, count in vars(result).items() if name != "index"):
         terminal.tell(output.NOTHING_STORED.format(data))

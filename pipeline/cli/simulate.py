@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Exit, Option
+from typer import Argument, Option
 
 import pipeline
 from pipeline.base import defaults
@@ -15,7 +15,6 @@ from pipeline.life.census.descriptions import MOST_DESCRIBED, describe_run
 if TYPE_CHECKING:
     from pipeline.life.stages.simulate_batch import Run
 
-_MOST_ERRORS = 100
 _MOST_UNSETTLED = 10
 _GROWING, _UNSETTLED = "growing steadily at the end", "not seen to settle"
 
@@ -122,16 +121,8 @@ def simulate(
         _list(result.runs)
     else:
         _sum_up(result.runs, steps, until_settled)
-    for error in result.errors[:_MOST_ERRORS]:
-        terminal.fail(error, 2)
-    if len(result.errors) > _MOST_ERRORS:
-        terminal.tell(f"note: {len(result.errors) - _MOST_ERRORS:,} more errors; --json has all")
-    if result.errors and result.runs:
-        terminal.tell(
-            f"note: skipped {len(result.errors):,}; stored {counted(len(result.runs), 'run')}"
-        )
-    if result.errors:
-        raise Exit(2)
+    stored = f"stored {counted(len(result.runs), 'run')}" if result.runs else ""
+    terminal.end_with(result.errors, stored)
 
 
 def _list(runs: list["Run"]) -> None:

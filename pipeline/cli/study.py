@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Argument, Option
 
 import pipeline
 from pipeline.base import defaults
@@ -44,7 +44,4 @@ def study(
             output.say(f"Ran {counted(len(result.entries), 'entry', 'entries')} into {data}.")
         if result.index:
             output.say(f"Wrote {result.index}")
-    for error in result.errors:
-        terminal.fail(error, 2)
-    if result.errors:
-        raise Exit(2)
+    terminal.end_with(result.errors)

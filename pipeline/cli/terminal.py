@@ -4,7 +4,7 @@ import io
 import logging
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from threading import Event, Thread
 from typing import Any
@@ -14,6 +14,7 @@ from pipeline.base.text import in_time, printable
 
 _PATIENCE = 0.5  # Seconds of work before progress is shown.
 _MOST_BARS = 8
+_MOST_ERRORS = 100
 _LONG = 60  # Seconds of work that earn an estimate where there is no terminal.
 _FIRST_LINE_AFTER = 5.0
 _SECONDS_BETWEEN_LINES = 300
@@ -26,6 +27,18 @@ def tell(message: str) -> None:
 def fail(message: str, code: int) -> int:
     tell(f"error: {message}")
     return code
+
+
+def end_with(errors: Sequence[str], done: str = "") -> None:
+    """If some inputs of many were refused, name them, say what was `done`, and exit with 2."""
+    for error in errors[:_MOST_ERRORS]:
+        fail(error, 2)
+    if len(errors) > _MOST_ERRORS:
+        tell(f"note: {len(errors) - _MOST_ERRORS:,} more errors; --json has all")
+    if errors and done:
+        tell(f"note: skipped {len(errors):,}; {done}")
+    if errors:
+        raise SystemExit(2)
 
 
 def prepare_streams() -> None:

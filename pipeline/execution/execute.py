@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 
 from pipeline.base import progress
 from pipeline.base.limits import Estimate, how_many_fit, require_disk, require_memory
-from pipeline.base.threads import cores, limit_cores
+from pipeline.base.threads import MOST_THREADS, cores, limit_cores
 from pipeline.base.validation import require_within
 from pipeline.execution.jobs import Context, Job, Output, Publisher, run_and_deliver
 from pipeline.execution.workers import Processes, Threads, Workers
@@ -19,8 +19,6 @@ from pipeline.store.folder import Store
 from pipeline.store.schema import Table
 
 J = TypeVar("J", bound=Job)
-
-MOST_THREADS = 4096
 
 
 @dataclass(frozen=True)

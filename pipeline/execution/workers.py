@@ -10,7 +10,7 @@ from queue import SimpleQueue
 from typing import Self, TypeVar
 
 from pipeline.base import progress
-from pipeline.base.arguments import Spelling, spelling
+from pipeline.base.arguments import Spelling, spelled, spelling
 from pipeline.base.threads import Pool, cores, limit_cores
 from pipeline.execution.child import Child
 
@@ -110,9 +110,5 @@ def portable(call: Callable[[], R], threads: int | None) -> Callable[[], R]:
 
 
 def _with_settings(call: Callable[[], R], threads: int | None, spell: Spelling) -> R:
-    token = spelling.set(spell)
-    try:
-        with limit_cores(threads):
-            return call()
-    finally:
-        spelling.reset(token)
+    with spelled(spell), limit_cores(threads):
+        return call()

@@ -17,6 +17,8 @@ from pipeline.base.limits import require_disk
 from pipeline.base.notebook import Displayed
 from pipeline.base.text import PathLike, display_name
 from pipeline.execution.jobs import Job
+from pipeline.graph.report import add_graphs
+from pipeline.graph.tables import GRAPH_METRICS
 from pipeline.hanoi.report import section as hanoi
 from pipeline.hanoi.stages import analyze as analyze_hanoi
 from pipeline.hanoi.tables.graphs import HANOI_DISTANCES, HANOI_ECCENTRICITIES, HANOI_TRANSFERS
@@ -65,6 +67,7 @@ class Reported(Displayed):
     runs: int
     spaces: int = 0
     censuses: int = 0
+    measured: int = 0
 
 
 class Extras(NamedTuple):
@@ -125,6 +128,7 @@ def _render(snapshot: Snapshot, folder: Path, extras: Extras) -> Reported:
     life.add_life(document, runs)
     add_censuses(document, snapshot)
     add_basins(document, snapshot)
+    add_graphs(document, snapshot)
     _add_downloads(document, snapshot)
     document.downloads |= extras.tables
     # For `dvc exp diff`. A name holds no size and no hash, so it stays when a parameter changes.
@@ -135,7 +139,7 @@ def _render(snapshot: Snapshot, folder: Path, extras: Extras) -> Reported:
         sum(map(len, files.values())), folder, "the report", f"choose another {option('out')}"
     )
     publish(files, folder)
-    kinds = (HANOI_SEARCHES, LIFE_SPACES, LIFE_CENSUSES)
+    kinds = (HANOI_SEARCHES, LIFE_SPACES, LIFE_CENSUSES, GRAPH_METRICS)
     searches, *later = (len(snapshot.names(table)) for table in kinds)
     return Reported(folder / "index.html", len(results.metrics), searches, len(runs.runs), *later)
 

@@ -3,7 +3,7 @@
 `pyarrow.array` would do, but it imports pandas, which takes longer than a small job's whole run.
 """
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from typing import Any
 
 import numpy as np
@@ -33,16 +33,16 @@ def flags(values: Flags) -> pa.Array:
 def from_list(values: Sequence[Any], kind: pa.DataType) -> pa.Array:
     """Python values, with None for null."""
     valid = np.array([value is not None for value in values], bool)
-    if kind != pa.string():
-        return numbers([value or 0 for value in values], kind, valid)
-    encoded = [(value or "").encode() for value in values]
-    offsets = offsets_of(np.array([len(text) for text in encoded], np.int64))
-    buffers = [
-        _bits(valid),
-        pa.py_buffer(_converted(offsets, pa.int32())),
-        pa.py_buffer(b"".join(encoded)),
-    ]
-    return pa.Array.from_buffers(kind, len(values), buffers)
+    if pa.types.is_list(kind):
+        lists = [value or () for value in values]
+        items = from_list([item for each in lists for item in each], kind.value_type)
+        buffers = [_bits(valid), _offsets(lists)]
+        return pa.Array.from_buffers(kind, len(values), buffers, children=[items])
+    if kind == pa.string():
+        texts = [(value or "").encode() for value in values]
+        buffers = [_bits(valid), _offsets(texts), pa.py_buffer(b"".join(texts))]
+        return pa.Array.from_buffers(kind, len(values), buffers)
+    return numbers([value or 0 for value in values], kind, valid)
 
 
 def repeated_text(texts: Sequence[str], counts: Sequence[int] | Ints) -> pa.Array:
@@ -69,13 +69,6 @@ def list_rows(matrix: Ints, kind: pa.DataType) -> pa.Array:
     return pa.Array.from_buffers(kind, len(matrix), [None, _row_offsets(matrix)], children=[items])
 
 
-def text_lists(lists: Sequence[Sequence[str]]) -> pa.Array:
-    offsets = _converted(offsets_of(np.array([len(each) for each in lists])), pa.int32())
-    items = from_list([text for each in lists for text in each], pa.string())
-    buffers = [None, pa.py_buffer(offsets)]
-    return pa.Array.from_buffers(pa.list_(pa.string()), len(lists), buffers, children=[items])
-
-
 def to_numpy(array: pa.Array) -> Ints:
     """A view of an integer column that has no nulls."""
     values: Ints = np.frombuffer(array.buffers()[1], _NUMPY[array.type], array.offset + len(array))
@@ -90,6 +83,11 @@ def _converted(values: Any, kind: pa.DataType) -> Any:
         if values.dtype.kind not in "iu" or values.min() < limits[0] or values.max() > limits[1]:
             raise TypeError(f"{kind} cannot hold the values from {values.min()} to {values.max()}")
     return np.ascontiguousarray(values, target)
+
+
+def _offsets(values: Sequence[Sized]) -> pa.Buffer:
+    lengths = np.array([len(each) for each in values], np.int64)
+    return pa.py_buffer(_converted(offsets_of(lengths), pa.int32()))
 
 
 def _row_offsets(matrix: Any) -> pa.Buffer:

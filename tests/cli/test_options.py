@@ -7,8 +7,8 @@ from conftest import assert_refused, wait_for
 
 import pipeline
 from pipeline.base import progress
+from pipeline.base.arguments import as_flag
 from pipeline.cli import app, terminal
-from pipeline.cli.options import as_flag
 
 COMMANDS = typer.main.get_command(app).commands
 

@@ -1,5 +1,6 @@
 """Graph files: `decide` gives a file's `Reading`, and the parser of that format follows it."""
 
+import os
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -48,10 +49,30 @@ _ALIASES |= dict.fromkeys(["edgelist", "edges", "csv", "tsv", "snap", "ncol"], "
 _ALIASES |= dict.fromkeys(["g6", "digraph6", "sparse6"], "graph6") | {"net": "pajek"}
 
 
-def read_graph(path: PathLike, told: Reading = UNTOLD) -> Labelled:
-    """Read a file as told, decide whatever is not told, and say how it was read."""
-    told = replace(told, format=told.format and _named(told.format))
+def tell_reading(name: str, how: str) -> None:
+    notices.info(f"{name}: read as {how}")
+
+
+def read_graph(
+    path: PathLike, told: Reading = UNTOLD, tell: Callable[[str, str], None] = tell_reading
+) -> Labelled:
+    """Read a file as told, decide whatever is not told, and tell how it was read."""
+    try:
+        return _read(path, told, tell)
+    except PipelineError as error:
+        error.source = display_name(path)
+        raise
+
+
+def holds_many(path: PathLike) -> bool:
+    """Whether it is a folder with a graph in each file. A folder of Parquet is one graph."""
+    return os.path.isdir(path) and not parquet.files_at(path)  # noqa: PTH112 (it never raises)
+
+
+def _read(path: PathLike, told: Reading, tell: Callable[[str, str], None]) -> Labelled:
     name = display_name(path)
+    if "\0" in str(path):
+        raise PipelineError(f"{excerpt(str(path))} cannot be the name of a file")
     if files := parquet.files_at(path):
         title, remarks = "Parquet", [f"{len(files):,} files are joined"] * (len(files) > 1)
         graph = parquet.read(files, path, told.columns, remarks)
@@ -68,11 +89,13 @@ def read_graph(path: PathLike, told: Reading = UNTOLD) -> Labelled:
     reading = replace(reading, columns=columns, undirected=undirected)
     remarks += [f"what stands above line {reading.skip + 1} is skipped"] if reading.skip else []
     how = "; ".join([title + ", undirected" * undirected, *remarks])
-    notices.info(f"{name}: read as {how} ({reading.as_options()})")
+    tell(name, f"{how} ({reading.as_options()})")
+    if not graph.nodes:
+        notices.warning(f"{name} holds no arcs")
     return replace(graph, undirected=undirected, reading=reading)
 
 
-def _named(format: str) -> str:
+def format_named(format: str) -> str:
     wanted = format.lower().replace("_", "-")
     if wanted not in (*FORMATS, *_ALIASES, "parquet"):
         raise PipelineError(f"there is no format {excerpt(format)}; use {', '.join(FORMATS)}")

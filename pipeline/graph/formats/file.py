@@ -25,7 +25,7 @@ _BYTES_PER_CHARACTER = 8  # The least memory that reading takes, for each byte o
 _BYTES_PER_LINE = 120
 _CHARACTERS_PER_CALL = 1 << 21
 _HEAD = 1 << 16
-_NO_GRAPH = re.compile(r"(^|/)(readme|licen[cs]e|meta\.)", re.I)
+NO_GRAPH = re.compile(r"(^|/)(readme|licen[cs]e|meta\.)", re.I)
 
 
 @dataclass(frozen=True)
@@ -129,7 +129,7 @@ class GraphFile:
 def _only_member(data: bytes, limit: int, name: str) -> tuple[str, bytes]:
     """The name and bytes of the one file in a zip archive, read-me files and the like aside."""
     archive, files = open_zip(data, name)
-    members = [each for each in files if not _NO_GRAPH.search(each.filename)]
+    members = [each for each in files if not NO_GRAPH.search(each.filename)]
     if len(members) != 1:
         raise fault(name, None, f"holds {len(members):,} files; unpack the one to measure")
     if members[0].file_size > limit:

@@ -1,41 +1,19 @@
-"""`measure`: the graph columns for anyone's graph. No table is touched."""
+"""`measure`: the graph columns for anyone's graphs."""
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
 from typing import Any
 
-import numpy as np
-
 from pipeline.base.arguments import checked, option
-from pipeline.base.errors import PipelineError, excerpt
-from pipeline.base.notebook import Displayed
-from pipeline.base.progress import notices
-from pipeline.base.text import display_name
-from pipeline.base.validation import refuse_any
-from pipeline.graph.formats import read_graph
-from pipeline.graph.formats.labelled import UNTOLD, Labelled, Reading
-from pipeline.graph.formats.objects import from_object
-from pipeline.graph.metrics.breadth_first import components
-from pipeline.graph.metrics.digraph import MOST_NODES, Digraph, memory_to_measure, require_room
-from pipeline.graph.metrics.distances import Distances, all_distances
+from pipeline.base.errors import PipelineError
+from pipeline.base.text import PathLike
+from pipeline.base.threads import MOST_THREADS, limit_cores
+from pipeline.base.validation import refuse_any, require_within
+from pipeline.graph.formats import format_named, holds_many, read_graph
+from pipeline.graph.formats.labelled import Reading
+from pipeline.graph.metrics.digraph import MOST_NODES
 from pipeline.graph.metrics.hints import Hints
-from pipeline.graph.metrics.summary import Metrics, metrics
-
-
-@dataclass(frozen=True)
-class Measured(Metrics, Displayed):
-    """The graph columns, and how many of the given arcs were set aside before measuring.
-
-    `distances` and `eccentricities`, which has each node's by its label, are None unless asked for.
-    `reading` has the options that read the graph the same way; it takes no part in comparisons.
-    """
-
-    loops: int
-    duplicate_arcs: int
-    distances: Distances | None = None
-    eccentricities: dict[Any, int] | None = None
-    reading: Reading = field(default=UNTOLD, compare=False)
+from pipeline.graph.stages.one_graph import Simplified, read_object
 
 
 @checked
@@ -53,8 +31,15 @@ def measure(
     skip: int | None = None,
     nodes: int | None = None,
     hints: Hints | None = None,
-) -> Measured:
+    data: PathLike | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    force: bool = False,
+) -> Any:
     """Measure any graph exactly. Weights are ignored, and nodes are reported by their own labels.
+
+    One graph gives a `Measured`. A list of files, a folder of them, or `data` gives a
+    `MeasuredFiles`, with a row for each.
 
     Args:
         graph: A file (`-` is standard input), a networkx or igraph graph, a frame of edges, a list
@@ -72,6 +57,10 @@ def measure(
         nodes: How many nodes an edge list has, if its ids number them from 0 or from 1.
         hints: What is known of the structure. They number nodes in the order of a graph object,
             or by sorted label for an edge list or frame.
+        data: The folder in which to store `graph_metrics` and `graph_nodes`. By default nothing is.
+        jobs: Threads to use on each machine; by default all cores.
+        scheduler: The address of a Dask scheduler to run on, with `data`.
+        force: Measure again what is stored and unchanged.
 
     >>> measure([("a", "b"), ("b", "c")], undirected=True).diameter
     2
@@ -81,52 +70,35 @@ def measure(
     if not all(0 <= (count or 0) <= MOST_NODES for count in (skip, nodes)):
         raise PipelineError(f"{option('skip')} and {option('nodes')} take 0 to {MOST_NODES:,}")
     wanted = None if columns is None else tuple(map(str, columns))
-    told = Reading(format, separator, skip, header, wanted, nodes, undirected)
-    return measure_one(load(graph, told), largest_component, radius, distances, hints)
+    told = Reading(
+        format and format_named(format), separator, skip, header, wanted, nodes, undirected
+    )
+    if data is None:
+        refuse_any(f"needs {option('data')}", scheduler=scheduler, force=force)
+    if jobs is not None:
+        require_within(jobs, "jobs", range(1, MOST_THREADS + 1))
+    with limit_cores(jobs):
+        if data is None and not _are_files(graph):
+            given = read_graph(graph, told) if _is_path(graph) else read_object(graph, told)
+            return Simplified.of(given, largest_component).measure(radius, distances, hints)
+
+        from pipeline.graph.stages import many_files  # One graph needs no store.
+
+        if not _is_path(graph) and not _are_files(graph):
+            raise PipelineError(f"{option('data')} stores the graphs of files, not of objects")
+        refuse_any("is for one graph that is not stored", hints=hints)
+        files = many_files.listed([graph] if _is_path(graph) else graph)
+        request = many_files.Request(told, largest_component, radius, distances)
+        if data is None:
+            return many_files.measure_all(files, request)
+        return many_files.store_all(files, request, data, jobs, scheduler, force)
 
 
-def load(graph: Any, told: Reading) -> Labelled:
-    """A file or an object as arcs, with its whole reading."""
-    if isinstance(graph, str | os.PathLike):
-        if "\0" in str(graph):
-            raise PipelineError(f"{excerpt(str(graph))} cannot be the name of a file")
-        given = read_graph(graph, told)
-        if not given.nodes:
-            notices.warning(f"{display_name(graph)} holds no arcs")
-        return given
-    for_files = ("format", "separator", "skip", "header", "nodes")
-    refuse_any("is for files", **{name: getattr(told, name) is not None for name in for_files})
-    given = from_object(graph, told.columns)
-    undirected = told.undirected or given.undirected
-    reading = replace(given.reading, undirected=undirected)
-    return replace(given, undirected=undirected, reading=reading)
+def _is_path(graph: Any) -> bool:
+    return isinstance(graph, str | os.PathLike)
 
 
-def measure_one(
-    given: Labelled, largest_component: bool, radius: bool, distances: bool, hints: Hints | None
-) -> Measured:
-    if given.weighted:
-        notices.info("weights are ignored: each arc counts as one step")
-    size = memory_to_measure(given.nodes, 8 * len(given.src))
-    what = f"a graph of {given.nodes:,} nodes and {len(given.src):,} arcs"
-    require_room(size, what)
-    digraph, nodes = Digraph.from_arcs(given.nodes, given.src, given.dst), np.arange(given.nodes)
-    loops = int((given.src == given.dst).sum())
-    duplicates = len(given.src) - loops - digraph.arcs
-    if given.undirected:
-        digraph = digraph.undirected()
-    if largest_component and given.nodes:
-        _, component = components(digraph, "strong")
-        keep = component == component[np.bincount(component)[component].argmax()]
-        digraph, nodes = digraph.induced(keep), nodes[keep]
-    found = dict(vars(metrics(digraph, radius=radius, hints=hints)))
-    if distances:
-        found["distances"], each = all_distances(digraph, hints)
-        labels = map(given.label, nodes.tolist())
-        found["eccentricities"] = dict(zip(labels, each.tolist(), strict=True))
-    ends = {
-        end: given.label(int(nodes[found[end]]))
-        for end in ("diameter_src", "diameter_dst")
-        if found[end] is not None
-    }
-    return Measured(**(found | ends), loops=loops, duplicate_arcs=duplicates, reading=given.reading)
+def _are_files(graph: Any) -> bool:
+    if isinstance(graph, list | tuple):
+        return bool(graph) and all(map(_is_path, graph))
+    return _is_path(graph) and holds_many(graph)

@@ -1,14 +1,12 @@
 """From a pattern and the user's options to everything that decides a run."""
 
 import hashlib
-import re
-import unicodedata
 from dataclasses import dataclass
 
 from pipeline.base.arguments import option
 from pipeline.base.errors import PipelineError, excerpt, in_file
 from pipeline.base.progress import notices
-from pipeline.base.text import counted
+from pipeline.base.text import counted, slug
 from pipeline.base.validation import parse_choice
 from pipeline.life.boards.bitmap import Bitmap, Box
 from pipeline.life.boards.pattern import MOST_LISTED_CELLS, LiveCells, Pattern
@@ -62,9 +60,7 @@ class Setup:
         else:
             for points in self.cells.pieces():
                 digest.update(points.astype("<i8", copy=False).ravel().data)
-        letters = unicodedata.normalize("NFKD", stem).encode("ascii", "ignore").decode()
-        slug = re.sub(r"[^a-z0-9]+", "-", letters.lower())[:48].strip("-")
-        return f"{slug or 'pattern'}-{digest.hexdigest()[:12]}"
+        return f"{slug(stem) or 'pattern'}-{digest.hexdigest()[:12]}"
 
 
 @dataclass(frozen=True)

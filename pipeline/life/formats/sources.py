@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pipeline.base import progress
-from pipeline.base.errors import Cause, PipelineError, fault
+from pipeline.base.errors import PipelineError, Refusal, fault
 from pipeline.base.files import files_under, is_zip, member_bytes, open_zip
 from pipeline.base.progress import notices
 from pipeline.base.text import (
@@ -63,15 +63,6 @@ class Found:
     pattern: Pattern
     stem: str
     source: str
-
-
-@dataclass(frozen=True)
-class Refusal:
-    """A file, or a pattern in one, that cannot be run. `cause` is one of `errors.Cause`."""
-
-    source: str
-    cause: Cause
-    message: str
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from pipeline.base import defaults
 from pipeline.base.arguments import checked, option
-from pipeline.base.errors import PipelineError
+from pipeline.base.errors import PipelineError, Refusal
 from pipeline.base.limits import Estimate
 from pipeline.base.notebook import Displayed
 from pipeline.base.progress import notices
@@ -17,7 +17,7 @@ from pipeline.execution.jobs import Context, Job, Output
 from pipeline.life.boards.worlds import Stuck
 from pipeline.life.engines import ENGINES
 from pipeline.life.formats import parse_reading
-from pipeline.life.formats.sources import FileReading, Log, Refusal, Sources, list_sources
+from pipeline.life.formats.sources import FileReading, Log, Sources, list_sources
 from pipeline.life.runs.counts import MOST_STEPS, Counts, Keep
 from pipeline.life.stages import starts
 from pipeline.life.stages.simulate_batch import Run, Simulation

@@ -11,7 +11,7 @@ from itertools import chain, islice, product
 
 from pipeline.base import defaults
 from pipeline.base.arguments import option
-from pipeline.base.errors import Cause, PipelineError, excerpt, fault
+from pipeline.base.errors import Cause, PipelineError, Refusal, excerpt, fault
 from pipeline.base.progress import stop_if_cancelled
 from pipeline.base.text import PathLike, display_name, read_text
 from pipeline.base.validation import Numbers, parse_numbers
@@ -22,7 +22,7 @@ from pipeline.life.boards.setup import Options, Setup, set_up
 from pipeline.life.boards.soups import parse_symmetry, soup
 from pipeline.life.boards.worlds import Stuck, parse_size
 from pipeline.life.formats.lines import Reading
-from pipeline.life.formats.sources import Listed, Log, Refusal, read_sources
+from pipeline.life.formats.sources import Listed, Log, read_sources
 from pipeline.life.tables.runs import LIFE_SOURCES
 from pipeline.life.tables.stored import StoredRun
 from pipeline.store.schema import Record
@@ -119,7 +119,7 @@ def from_patterns(listed: list[Listed], told: Reading, sweep: list[Options], log
     starts: list[Start] = []
     for found in read_sources(listed, told, log.readings):
         if isinstance(found, PipelineError):
-            log.refused.append(Refusal(found.source, found.cause, str(found)))
+            log.refused.append(Refusal.of(found))
             continue
         _require_few(len(starts) + len(sweep))
         refusals = []

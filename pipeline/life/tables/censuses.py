@@ -12,7 +12,6 @@ from pipeline.life.census.fates import FATES
 from pipeline.life.census.objects import Object
 from pipeline.life.census.tally import MOST_FINDS, Find, Soups, Tally
 from pipeline.life.tables.runs import LIFE_OBJECTS
-from pipeline.store import columns
 from pipeline.store.kinds import Kind
 from pipeline.store.schema import Column, File, Record, Table, large, text
 from pipeline.store.stored_file import DamagedFile
@@ -81,7 +80,7 @@ def stage_census(staging: Path, soups: Soups, tally: Tally) -> list[Staged]:
     ]
     contents = {
         LIFE_CENSUSES: by_column([summary_row]),
-        LIFE_TALLIES: iter([tallies | {"seeds": columns.text_lists(seeds)}] if found else []),
+        LIFE_TALLIES: iter([tallies | {"seeds": seeds}] if found else []),
         LIFE_FINDS: by_column(finds),
     }
     return [

@@ -5,7 +5,6 @@ installed package. So its first stage writes a *plan* for each of the others, wh
 stage's calls and the digests of their inputs and of our code. A stage depends on its plan alone.
 """
 
-import hashlib
 import os
 import shutil
 import subprocess
@@ -17,7 +16,7 @@ from jinja2 import Template
 
 from pipeline.base.arguments import option
 from pipeline.base.errors import PipelineError
-from pipeline.base.files import files_under
+from pipeline.base.files import digest_of, files_under
 from pipeline.base.progress import notices
 from pipeline.base.text import display_name, listed
 from pipeline.base.yaml_file import read_yaml
@@ -42,7 +41,7 @@ def plan(entries: Sequence[Entry]) -> Record:
     return {
         "code": _code_digest(),
         "calls": [[entry.name, entry.options] for entry in entries],
-        "inputs": {str(path): _digest(path) for entry in entries for path in entry.inputs()},
+        "inputs": {str(path): digest_of(path) for entry in entries for path in entry.inputs()},
     }
 
 
@@ -103,19 +102,4 @@ def _put_under_git(folder: Path) -> None:
 @cache
 def _code_digest() -> str:
     files, _ = files_under(_PACKAGE)
-    return _digest_of_files(_PACKAGE, [file for file in files if "__pycache__" not in file.parts])
-
-
-def _digest(path: Path) -> str:
-    return _digest_of_files(path, files_under(path)[0] if path.is_dir() else [path])
-
-
-def _digest_of_files(top: Path, files: Iterable[Path]) -> str:
-    """Of their names and contents. What cannot be read is for its own stage to refuse."""
-    digest = hashlib.sha256()
-    for file in files:
-        digest.update(os.fsencode(file.relative_to(top).as_posix()))
-        if file.is_file() and os.access(file, os.R_OK):
-            with file.open("rb") as content:
-                digest.update(hashlib.file_digest(content, "sha256").digest())
-    return digest.hexdigest()
+    return digest_of(_PACKAGE, [file for file in files if "__pycache__" not in file.parts])

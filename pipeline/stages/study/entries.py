@@ -5,13 +5,12 @@ import glob
 import inspect
 import os
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import pipeline
-from pipeline.base.arguments import conform, spelling
+from pipeline.base.arguments import conform, spelled
 from pipeline.base.errors import PipelineError, excerpt, fault, in_file
 from pipeline.base.text import listed
 from pipeline.base.yaml_file import Keys, YamlFile
@@ -50,7 +49,7 @@ class Entry:
         """The entry's own options come before those that the study gives to all."""
         function = getattr(pipeline, self.section.function)
         parameters = inspect.signature(function).parameters
-        with _spelled_as_keys(), self.file.at(*self.keys), in_file(self.name):
+        with spelled(_as_key), self.file.at(*self.keys), in_file(self.name):
             return function(**{k: v for k, v in shared.items() if k in parameters} | self.options)
 
 
@@ -82,7 +81,7 @@ def _entries(file: YamlFile, keys: Keys, given: Any, inherited: dict[str, Any]) 
     known = [*section.aliases, *(p for p in parameters if p not in _OF_THE_WHOLE_STUDY), _ALSO]
     own: dict[str, Any] = {}
     for key, value in given.items():
-        with _spelled_as_keys(), file.at(*keys, key), in_file(name):
+        with spelled(_as_key), file.at(*keys, key), in_file(name):
             option = section.aliases.get(key, key.replace("-", "_"))
             _require_known(option, known, f"{section.function} takes no")
             if option in own:
@@ -129,16 +128,7 @@ def _items(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-@contextmanager
-def _spelled_as_keys() -> Iterator[None]:
-    token = spelling.set(_as_key)
-    try:
-        yield
-    finally:
-        spelling.reset(token)
-
-
 def _as_key(name: str, value: object) -> str:
     """A parameter, perhaps with a value, as it is written in a study file."""
-    spelled = str(value).lower() if isinstance(value, bool) else value
-    return f"`{name}`" if value is None else f"`{name}: {spelled}`"
+    text = str(value).lower() if isinstance(value, bool) else value
+    return f"`{name}`" if value is None else f"`{name}: {text}`"

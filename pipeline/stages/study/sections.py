@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from pipeline.graph.tables import FILES
 from pipeline.hanoi.stages import analyze as hanoi
 from pipeline.hanoi.tables.graphs import GRAPHS, HANOI_METRICS, STATES
 from pipeline.hanoi.tables.rules import RULES
@@ -38,6 +39,7 @@ STAGES = (
     Stage("simulate", "Life runs", SIMULATED),
     Stage("census", "What Catagolue's soups leave", CENSUSES.tables),
     Stage("basins", "All boards of small Life worlds", SPACES.tables),
+    Stage("measure", "Your own graphs", FILES.tables),
     Stage(
         "analyze_hanoi",
         "Diameters and distances",
@@ -170,5 +172,15 @@ SECTIONS = {
         lambda mapped: mapped.spaces,
         aliases={"n": "size"},
         inputs=("board",),
+    ),
+    "graphs": Section(
+        "measure",
+        "measure",
+        "graphs",
+        ("source",),
+        ("nodes", "diameter", "arcs", "mean_distance"),
+        lambda measured: measured.graphs,
+        aliases={"file": "graph"},
+        inputs=("graph",),
     ),
 }
