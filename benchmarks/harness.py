@@ -2,16 +2,20 @@
 
 import os
 import resource
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-PATTERNS = Path(__file__).parents[1] / "data" / "patterns"
+ROOT = Path(__file__).parents[1]
+PATTERNS = ROOT / "data" / "patterns"
+RELEASE = "104a89d"
 _RSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
@@ -34,6 +38,7 @@ class Timed(NamedTuple):
     seconds: float
     result: Any
     memory: int
+    processor_seconds: float = 0.0  # Of a command, with its children.
 
 
 def call(function: Callable[[], Any], repeats: int = 1) -> Timed:
@@ -47,14 +52,19 @@ def call(function: Callable[[], Any], repeats: int = 1) -> Timed:
     return Timed(sorted(times)[repeats // 2], result, peak)
 
 
-def command(*words: object) -> Timed:
+def command(*words: object, **environment: object) -> Timed:
     """A whole command's time, output and peak memory.
 
     A child's peak counts from its parent's size, so run commands before loading anything large.
     """
     with tempfile.TemporaryFile("w+") as output:
         start = time.perf_counter()
-        child = subprocess.Popen([str(word) for word in words], stdout=output, stderr=output)
+        child = subprocess.Popen(
+            [str(word) for word in words],
+            stdout=output,
+            stderr=output,
+            env=os.environ | {name: str(value) for name, value in environment.items()},
+        )
         _, status, usage = os.wait4(child.pid, 0)
         seconds = time.perf_counter() - start
         child.returncode = os.waitstatus_to_exitcode(status)
@@ -62,11 +72,20 @@ def command(*words: object) -> Timed:
         text = output.read()
     if child.returncode:
         raise RuntimeError(f"{words} failed:\n{text}")
-    return Timed(seconds, text, usage.ru_maxrss * _RSS_UNIT)
+    return Timed(seconds, text, usage.ru_maxrss * _RSS_UNIT, usage.ru_utime + usage.ru_stime)
 
 
-def pipeline(*words: object) -> Timed:
-    return command(sys.executable, "-m", "pipeline", *words)
+def pipeline(*words: object, **environment: object) -> Timed:
+    return command(sys.executable, "-P", "-m", "pipeline", *words, **environment)
+
+
+def last_release(folder: Path) -> Callable[..., Timed]:
+    """Like `pipeline`, for the code of the last release, which is unpacked from git."""
+    archive, code = folder / "release.zip", folder / "release"
+    command("git", "-C", ROOT, "archive", "--output", archive, RELEASE, "pipeline")
+    shutil.unpack_archive(archive, code)
+    command(sys.executable, "-m", "compileall", "-q", code)
+    return partial(pipeline, PYTHONPATH=code)
 
 
 def median(runs: list[Timed]) -> Timed:
