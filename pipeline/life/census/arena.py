@@ -38,9 +38,7 @@ class Explosive(Exception):
 
 def tally_of(soups: Soups, numbers: range, age_to_beat: int = 0) -> Tally:
     """Soups that settle before `age_to_beat` need not be among its finds."""
-    idle = vars(_local).pop(
-        "arena", None
-    )  # It is put back only whole, so not after an interruption.
+    idle = vars(_local).pop("arena", None)  # It is not put back after an interruption.
     arena, tally, exploded = idle if idle and idle.soups == soups else _Arena(soups), Tally(), []
     ages, done = np.full(len(numbers), -1), 0
     while done < len(numbers):
@@ -71,6 +69,7 @@ class _Arena:
         self.soups, self._logic = soups, logic_of(soups.rule)
         self._objects: list[list[Object]] = []
         self._proved = 0  # Soups whose groups are counted in the table, and not handed over yet.
+        self._emptied_for: int | None = None  # The last soup for which the table was emptied.
         root = list(soups.root.encode())
         self._groups = group_kernels.Groups(
             rows=np.zeros((_MOST_KNOWN + 1, group_kernels.GROUP_COLUMNS), np.int64),
@@ -109,6 +108,9 @@ class _Arena:
                 self.hand_over(tally)
                 rows[0, COUNT] = slots[:] = 0
                 self._objects.clear()
+                if self._emptied_for == start + proved:  # This soup alone has filled the table.
+                    verdict = kernels.UNPROVED
+                self._emptied_for = start + proved
         return proved, verdict == kernels.UNPROVED
 
     @property

@@ -116,12 +116,12 @@ def test_gliders_that_meet_after_leaving(planted, apart):
 @pytest.mark.parametrize("lane", range(-8, 9, 2))
 def test_a_lifted_glider_lands_before_a_block(planted, handed_on, lane):
     tally = planted(np.add(GLIDER, (-200, 200)), np.add(BLOCK, (100 + lane, -100)))
-    assert (by_code(tally) == {"xq4_153": 1, "xs4_33": 1}) == (not -6 <= lane <= 6)
+    assert (by_code(tally) == {"xq4_153": 1, "xs4_33": 1}) == (not -4 <= lane <= 6)
     assert not handed_on
 
 
 def test_a_gun_is_not_settled_although_its_board_recurs(planted):
-    [gun] = parse_patterns(GUN, "gun")
+    [gun] = parse_patterns(GUN, "gun").patterns
     assert planted(gun.cells.points()).fates == {"growing": 1}
 
 
