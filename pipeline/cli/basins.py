@@ -19,7 +19,7 @@ _BOARD_COLUMNS = ("source", "address", "depth", "period", "attractor")
 def basins(
     size: Annotated[
         list[str],
-        Option(metavar="WxH", help="Size of the world, or 2..5 for squares; may be repeated."),
+        Option(metavar="WxH", help="Or 2..5 for squares, or 3..12x1 for rows; may be repeated."),
     ],
     topology: Annotated[
         list[str] | None,

@@ -17,7 +17,8 @@ def export(
         Option(
             metavar="FILE",
             help="A graph as .graphml .gexf .dot .csv .g6 .d6 .svg .png .pdf; "
-            "a solution as .gif; a run as .rle .mc .cells .txt .png .gif, or - to print boards.",
+            "a solution as .gif; a run as .rle .mc .cells .txt .npy .npz .png .gif, "
+            "or - to print boards.",
         ),
     ],
     n: Annotated[int | None, Option("--n", metavar="N", help="The graph of so many discs.")] = None,
@@ -45,7 +46,9 @@ def export(
     ] = None,
     run: Annotated[
         str | None,
-        Option(metavar="ID", help="A stored run, the start of its id, or a board's address."),
+        Option(
+            metavar="ID", help="A stored run, the start of its id, a board's address, or a soup."
+        ),
     ] = None,
     step: Annotated[
         str | None, Option(metavar="RANGE", help="The run's step, or steps. [default: the last]")

@@ -15,6 +15,20 @@ from pipeline.life.census.descriptions import MOST_DESCRIBED, describe_run
 if TYPE_CHECKING:
     from pipeline.life.stages.simulate_batch import Run
 
+Stuck = Annotated[
+    list[str] | None, Option(metavar="corners|X,Y|none", help="Cells held on; may be repeated.")
+]
+Size = Annotated[
+    str | None, Option(metavar="WxH", help="Size of the box or torus. [default: the pattern's]")
+]
+Format = Annotated[
+    str | None, Option(metavar="NAME", help="Such as grid, rle or coordinates. [default: detected]")
+]
+Live = Annotated[
+    str | None, Option(metavar="SYMBOL|dark|light", help="A live cell in a grid or picture.")
+]
+Dead = Annotated[str | None, Option(metavar="SYMBOL|blank", help="A dead cell in a grid.")]
+
 _MOST_UNSETTLED = 10
 _GROWING, _UNSETTLED = "growing steadily at the end", "not seen to settle"
 
@@ -24,19 +38,17 @@ def simulate(
         list[str] | None,
         Argument(
             metavar="[PATH]...",
-            help="Pattern files, zip archives, folders of them, an apgcode, or - for standard "
-            "input.",
+            help="Pattern files, zip archives, folders of them, an apgcode, a soup such as "
+            "C1:k_abc17, or - for standard input.",
         ),
     ] = None,
     steps: Annotated[int, Option(metavar="N", help="How many steps to take.")] = defaults.STEPS,
-    stuck: Annotated[
-        list[str] | None, Option(metavar="corners|X,Y|none", help="Cells held on; may be repeated.")
-    ] = None,
+    stuck: Stuck = None,
     rule: Annotated[
         list[str] | None,
         Option(
             metavar="B/S",
-            help="As in B36/S23 or B3/S23:T30,20; may be repeated. [default: the file's]",
+            help="As in B36/S23, W110 or B3/S23:T30,20; may be repeated. [default: the file's]",
         ),
     ] = None,
     rules: Annotated[str | None, Option(metavar="FILE", help="A rule on each line.")] = None,
@@ -47,9 +59,7 @@ def simulate(
             help="[default: box for grids, otherwise the file's, or plane]",
         ),
     ] = None,
-    size: Annotated[
-        str | None, Option(metavar="WxH", help="Size of the box or torus. [default: the pattern's]")
-    ] = None,
+    size: Size = None,
     cells: Annotated[
         str, Option(metavar="auto|all|last|none|every:K", help="Which steps to keep in life_cells.")
     ] = defaults.CELLS,
@@ -66,6 +76,9 @@ def simulate(
     until_settled: Annotated[
         bool, Option("--until-settled", help="Stop once a run has settled; --steps is the cap.")
     ] = False,
+    max_live: Annotated[
+        int | None, Option(metavar="N", help="Stop a run once it has more live cells.")
+    ] = None,
     soup: Annotated[
         str | None, Option(metavar="WxH", help="Run random boards instead of files.")
     ] = None,
@@ -91,16 +104,9 @@ def simulate(
         str | None,
         Option("--continue", metavar="RUN", help="Take a stored run on to step --steps."),
     ] = None,
-    format: Annotated[
-        str | None,
-        Option(metavar="NAME", help="Such as grid, rle or coordinates. [default: detected]"),
-    ] = None,
-    live: Annotated[
-        str | None, Option(metavar="SYMBOL|dark|light", help="A live cell in a grid or picture.")
-    ] = None,
-    dead: Annotated[
-        str | None, Option(metavar="SYMBOL|blank", help="A dead cell in a grid.")
-    ] = None,
+    format: Format = None,
+    live: Live = None,
+    dead: Dead = None,
     data: Data = DEFAULT_DATA,
     jobs: Jobs = None,
     scheduler: Scheduler = None,

@@ -47,9 +47,10 @@ def export(
         solution: Mark an optimal solution in a picture of the graph, or animate it as `.gif`.
         start: Where the solution starts, as for `solve`; by default on peg 1.
         goal: Where it ends; by default on the last peg.
-        run: A run's id, or the start of it; or the address of a board of a small world.
+        run: A run's id, or the start of it; the address of a board of a small world; or a soup of
+            Catagolue, such as `"C1:k_abc17"`.
         step: One step, by default the last, or many, as `"0..10"` or `[0, 5]`. A GIF of one step
-            runs from 0 to there.
+            runs from 0 to there, and so does a PNG of a world of one row.
         data: The folder of tables.
 
     >>> run = pipeline.simulate("xp2_7", steps=10).runs[0].run

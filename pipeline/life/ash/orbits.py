@@ -16,6 +16,7 @@ from pipeline.life.boards.rules import Rule
 T = TypeVar("T")
 
 MOST_ORBIT_CELLS = 1 << 21  # Over all the phases of one orbit.
+EVER_MOST_ORBIT_CELLS = 1 << 24  # With any effort. They take about a gigabyte.
 
 _FORGET_AT_BYTES = 64 << 20
 _LEAST_BYTES = 1 << 20  # What even an empty catalogue counts for, so that they stay few.
@@ -48,10 +49,12 @@ class Orbit:
         return self.dx != 0 or self.dy != 0
 
 
-def find_orbit(points: Ints, rule: Rule, longest: int) -> Orbit | None:
-    """The orbit of some cells, if they recur within `longest` steps."""
+def find_orbit(
+    points: Ints, rule: Rule, longest: int, most_cells: int = MOST_ORBIT_CELLS
+) -> Orbit | None:
+    """The orbit of some cells, if they recur within `longest` steps and so many cells in all."""
     size = len(points)
-    room = max(2 * size, min(MOST_ORBIT_CELLS, (longest + 1) * room_to_grow(size)))
+    room = max(2 * size, min(most_cells, (longest + 1) * room_to_grow(size)))
     cells, starts = np.zeros((room, 3), np.int64), np.zeros(min(longest, room) + 2, np.int64)
     cells[:size, :2], starts[1] = points, size
     if not (period := step_kernels.find_period(cells, starts, table_of(rule), _ONE_LABEL)):
@@ -73,8 +76,9 @@ def room_to_grow(cells: int) -> int:
 class Catalogue:
     """Orbits by number, both as objects and as the arrays that `orbit_kernels` take."""
 
-    def __init__(self, rule: Rule) -> None:
+    def __init__(self, rule: Rule, effort: int = 1) -> None:
         self.rule, self.table = rule, table_of(rule)
+        self._most_cells = min(effort * MOST_ORBIT_CELLS, EVER_MOST_ORBIT_CELLS)
         self.orbits: list[Orbit] = []
         self.bytes_held = _LEAST_BYTES
         self._known: dict[bytes, tuple[int, int]] = {}  # The period and number of each shape.
@@ -105,7 +109,8 @@ class Catalogue:
         if self._searched.get(shape, 0) >= longest:
             return None
         self.bytes_held += len(shape) + 200
-        orbit = find_orbit(np.frombuffer(shape, np.int64).reshape(-1, 2), self.rule, longest)
+        points = np.frombuffer(shape, np.int64).reshape(-1, 2)
+        orbit = find_orbit(points, self.rule, longest, self._most_cells)
         if not orbit:
             self._searched[shape] = longest
             return None
@@ -126,14 +131,14 @@ class Catalogue:
         self.bytes_held += 3 * cells.nbytes + 200 * orbit.period + 1000
 
 
-def catalogue_for(rule: Rule) -> Catalogue:
+def catalogue_for(rule: Rule, effort: int = 1) -> Catalogue:
     """This thread's catalogue. All are forgotten once they have grown large."""
-    catalogues: dict[Rule, Catalogue] = vars(_local).setdefault("catalogues", {})
+    catalogues: dict[tuple[Rule, int], Catalogue] = vars(_local).setdefault("catalogues", {})
     if sum(each.bytes_held for each in catalogues.values()) > _FORGET_AT_BYTES:
         catalogues.clear()
-    if rule not in catalogues:
-        catalogues[rule] = Catalogue(rule)
-    return catalogues[rule]
+    if (rule, effort) not in catalogues:
+        catalogues[rule, effort] = Catalogue(rule, effort)
+    return catalogues[rule, effort]
 
 
 def _written(array: Ints, at: int, values: Ints) -> Ints:

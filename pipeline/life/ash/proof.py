@@ -24,6 +24,7 @@ MOST_ASH_CELLS = 4_000_000
 LONGEST_PERIOD = 4096
 QUICK_PERIOD = 64  # For a look that must cost little when it finds nothing.
 MOST_WORK = 1 << 26  # Cells times steps, in any one attempt.
+EFFORTS = range(1, 10**6 + 1)  # An *effort* multiplies the limits.
 
 _WORK_PER_CALL = 1 << 22
 _BYTES_PER_POINT = 16
@@ -68,12 +69,14 @@ class Ash:
         return sorted((first + self.ahead, last + self.ahead) for first, last in windows)
 
 
-def settled_ash(points: Ints, rule: Rule, longest: int = LONGEST_PERIOD) -> Ash | None:
+def settled_ash(
+    points: Ints, rule: Rule, longest: int = LONGEST_PERIOD, effort: int = 1
+) -> Ash | None:
     """The board as ash, if it is proved to stay so. No group's period may pass `longest`."""
-    if not (found := split(points, rule, longest)):
+    if not (found := split(points, rule, longest, effort)):
         return None
     ash, encounters = found
-    if sum(last - first + 1 for first, last in encounters) * len(points) > MOST_WORK:
+    if sum(last - first + 1 for first, last in encounters) * len(points) > effort * MOST_WORK:
         return None
     return ash if _first_collision(ash, encounters) is None else None
 
@@ -89,20 +92,20 @@ def next_collision(cells: LiveCells, rule: Rule) -> int | None:
     return _first_collision(*found) if found else None
 
 
-def split(points: Ints, rule: Rule, longest: int) -> tuple[Ash, list[tuple[int, int]]] | None:
+def split(
+    points: Ints, rule: Rule, longest: int, effort: int = 1
+) -> tuple[Ash, list[tuple[int, int]]] | None:
     """A board as ash, with its encounters; None if it is not ash.
 
     One board does not show all that belongs together: a pentadecathlon falls in two for some
     phases. So this looks ever further ahead, joining cells that come within reach on the way.
     """
-    catalogue = catalogue_for(rule)
-    for boards in _horizons(min(longest, MOST_WORK // max(len(points), 1))):
+    catalogue = catalogue_for(rule, effort)
+    for boards in _horizons(min(longest, effort * MOST_WORK // max(len(points), 1))):
         if not (grouped := group(points, catalogue.table, boards - 1)):
             break
         groups, shapes = grouped
-        raw, stops = shapes.tobytes(), groups[:, STOP].tolist()
-        keys = [raw[a * _BYTES_PER_POINT : b * _BYTES_PER_POINT] for a, b in pairwise([0, *stops])]
-        if (numbers := catalogue.numbers(keys, max(boards, 4))) is None:
+        if (numbers := catalogue.numbers(shapes_of(groups, shapes), max(boards, 4))) is None:
             continue
         groups[:, ORBIT] = numbers
         ash = Ash(catalogue, groups, boards - 1)
@@ -131,6 +134,12 @@ def group(points: Ints, table: Flags, ahead: int) -> tuple[Ints, Ints] | None:
         return None
     groups, shapes = np.empty((count, 4), np.int64), np.empty((count, 2), np.int64)
     return groups[: step_kernels.gather(cells[:count], parents, numbers, groups, shapes)], shapes
+
+
+def shapes_of(groups: Ints, shapes: Ints) -> list[bytes]:
+    """From what `group` gives, each group's shape as a catalogue takes it."""
+    raw, stops = shapes.tobytes(), groups[:, STOP].tolist()
+    return [raw[a * _BYTES_PER_POINT : b * _BYTES_PER_POINT] for a, b in pairwise([0, *stops])]
 
 
 def _horizons(longest: int) -> Iterator[int]:

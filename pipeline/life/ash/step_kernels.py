@@ -55,6 +55,11 @@ def step(cells: Ints, table: Flags, parents: Ints, out: Ints) -> int:
 
     Returns the number of cells written, or NO_ROOM.
     """
+    return _step(cells, table, parents, out, None)
+
+
+@helper
+def _step(cells: Ints, table: Flags, parents: Ints, out: Ints, used: Flags | None) -> int:
     count = first = 0
     y = -_FAR_RIGHT
     while first < len(cells):
@@ -82,6 +87,8 @@ def step(cells: Ints, table: Flags, parents: Ints, out: Ints) -> int:
             if x_below == x:
                 window, root = window | 1, _join(parents, root, cells[below, LABEL])
                 below += 1
+            if used is not None:
+                used[window] = True
             if table[window]:
                 if count == len(out):
                     return NO_ROOM
@@ -109,6 +116,20 @@ def advance(cells: Ints, count: int, table: Flags, parents: Ints, spare: Ints, s
         for i in range(count):
             for column in range(3):
                 cells[i, column] = spare[i, column]
+    return count
+
+
+@kernel
+def advance_noting(
+    cells: Ints, count: int, table: Flags, parents: Ints, spare: Ints, steps: int, used: Flags
+) -> int:
+    """The same, and mark each arrangement that occurs as `used`."""
+    for _ in range(steps):
+        count = _step(cells[:count], table, parents, spare, used)
+        if count == NO_ROOM:
+            break
+        for i in range(count):
+            cells[i, X], cells[i, Y] = spare[i, X], spare[i, Y]
     return count
 
 

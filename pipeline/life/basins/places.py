@@ -2,7 +2,6 @@
 
 A board's *address* is the id of its space and its number, as in `torus-4x4-b3s23:1234`."""
 
-import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -21,8 +20,7 @@ _ADDRESS = re.compile(r"(?:torus|box)-\d+x\d+-[^\s/:]+:\S*")
 
 
 def is_address(text: str) -> bool:
-    """Whether it is meant as one. A file of that name comes first."""
-    return bool(_ADDRESS.fullmatch(text)) and not os.path.lexists(text)
+    return bool(_ADDRESS.fullmatch(text))
 
 
 def pattern_at(address: str) -> Pattern:

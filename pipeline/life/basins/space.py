@@ -12,6 +12,7 @@ from typing import ClassVar
 
 import numpy as np
 
+from pipeline.base.arguments import option
 from pipeline.base.arrays import Ints
 from pipeline.base.errors import PipelineError, excerpt
 from pipeline.life.boards.rules import LIFE, SLUG, Rule, rule_of_slug
@@ -40,6 +41,12 @@ class Space:
             raise PipelineError(
                 f"a world of {self.width}x{self.height} has {self.cells:,} cells, and boards have "
                 f"numbers only up to {MOST_SPACE_CELLS} cells"
+            )
+        object.__setattr__(self, "rule", self.rule.in_world(self.world))
+        if self.rule.is_elementary and self.rule.b0 and self.height != 1:
+            raise PipelineError(
+                f"{self.rule} is odd, so it runs only in a world of one row, such as "
+                f"{option('size', f'{self.width}x1')}"
             )
 
     @classmethod

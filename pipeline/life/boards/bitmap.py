@@ -138,6 +138,13 @@ class Bitmap:
     def __or__(self, other: "Bitmap") -> "Bitmap":
         return Bitmap.union([self, other])
 
+    def __sub__(self, other: "Bitmap") -> "Bitmap":
+        from pipeline.life.boards import bitmap_kernels
+
+        words = self.words.copy()
+        bitmap_kernels.take_away(self.places, words, other.places, other.words)
+        return Bitmap(self.places[words != 0], words[words != 0])
+
     def bitmap(self) -> "Bitmap":
         """Itself, so that code which needs bits can take a `Quadtree` as well."""
         return self

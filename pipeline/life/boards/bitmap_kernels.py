@@ -5,7 +5,7 @@ from numpy import uint64 as u64
 
 from pipeline.base.arrays import Ints, Words
 from pipeline.base.compiled import helper, kernel
-from pipeline.base.instructions import ONE, leading_zeros, lowest_bit
+from pipeline.base.instructions import ONE, leading_zeros, lowest_bit, popcount
 
 
 @kernel
@@ -39,6 +39,20 @@ def move(places: Ints, words: Words, dx: int, dy: int, new_places: Ints, new_wor
         if shift:
             used = append(new_places, new_words, used, x + 64, y, words[i] >> (u64(64) - shift))
     return used
+
+
+@kernel
+def take_away(places: Ints, words: Words, other_places: Ints, other_words: Words) -> int:
+    """Clear the cells that another bitmap has too. Returns how many they were."""
+    j = shared = 0
+    for i in range(len(words)):
+        place = places[i, 1], places[i, 0]
+        while j < len(other_words) and (other_places[j, 1], other_places[j, 0]) < place:
+            j += 1
+        if j < len(other_words) and (other_places[j, 1], other_places[j, 0]) == place:
+            shared += popcount(words[i] & other_words[j])
+            words[i] &= ~other_words[j]
+    return shared
 
 
 @kernel

@@ -19,6 +19,7 @@ from pipeline.life.boards.neighbourhoods import (
     letters,
     live_among,
 )
+from pipeline.life.boards.worlds import World
 
 NAMED = {
     "Life": "B3/S23",
@@ -62,7 +63,7 @@ NAMED = {
     "Walled Cities": "B45678/S2345",
 }
 
-SLUG = r"b[0-8a-z-]{1,140}|map(?:[0-9a-f]{2}){4,64}"  # See `Rule.slug`.
+SLUG = r"b[0-8a-z-]{1,140}|map(?:[0-9a-f]{2}){4,64}|w[0-9]{1,3}"  # See `Rule.slug`.
 
 _CONDITION = re.compile(r"(\d)(-?)([aceijknqrtwyz]*)", re.ASCII)
 _HALF = r"(?:\d-?[aceijknqrtwyz]*)*"
@@ -82,7 +83,6 @@ _MAP_NEIGHBOURS = {86: NEIGHBOURS[""], 22: NEIGHBOURS["H"], 6: NEIGHBOURS["V"]} 
 _REFUSED = [
     (rf"[bs]?{_HALF}/[bs]?{_HALF}/[cg]?\d+[vh]?|g\d+b{_HALF}s{_HALF}[vh]?", "a Generations rule"),
     (r"r\d+,.*", "a Larger than Life rule"),
-    (r"w\d+", "a one-dimensional rule"),
     (r"(?![bs][\d/])[a-z].*", "a named rule that is not known here"),
 ]
 
@@ -112,6 +112,17 @@ class Rule:
         """Whether a cell is born where nothing lives."""
         return self.table[0] == 1
 
+    @property
+    def is_elementary(self) -> bool:
+        """Whether it is one of Wolfram's automata of one dimension, W0 to W255."""
+        return self.name.startswith("W")
+
+    def in_world(self, world: World) -> "Rule":
+        """The rule as it acts there. Only an elementary one differs, in a world of one row."""
+        if not self.is_elementary:
+            return self
+        return _elementary(int(self.name[1:]), is_one_row=world.height == 1)
+
     @cached_property
     def symmetries(self) -> tuple[Symmetry, ...]:
         """The rotations and reflections that the rule respects; the identity is the first."""
@@ -134,7 +145,7 @@ class Rule:
 
 @lru_cache(maxsize=4096)
 def parse_rule(text: str) -> Rule:
-    """Read a B/S rule, with or without Hensel's letters, a MAP rule, or a name in `NAMED`.
+    """Read a B/S rule, with or without Hensel's letters, a MAP or W rule, or a name in `NAMED`.
 
     >>> [str(parse_rule(text)) for text in ("23/36", "HighLife", "b2cekin_s12")]
     ['B36/S23', 'B36/S23', 'B2-a/S12']
@@ -144,6 +155,10 @@ def parse_rule(text: str) -> Rule:
         return _from_map(text, re.sub("(?i)history$", "", compact[3:]).removesuffix("=="))
     plain = compact.lower().removesuffix("history")
     plain = _BY_NAME.get(_name_key(plain), plain)
+    if wolfram := re.fullmatch(r"(?:w|rule)([0-9]{1,9})", plain):
+        if int(wolfram[1]) > 255:
+            raise PipelineError(f"there is no rule {excerpt(text)}; they run from W0 to W255")
+        return _elementary(int(wolfram[1]), is_one_row=False)
     if two_states := _TWO_STATES.fullmatch(plain):
         plain = "".join(two_states.groups(""))
     for spelling in _SPELLINGS:
@@ -155,7 +170,7 @@ def parse_rule(text: str) -> Rule:
         if re.fullmatch(pattern, plain):
             raise PipelineError(
                 f"{excerpt(text, 60)} is {family}; only two-state rules run, such as B3/S23, "
-                "B2-a/S12, HighLife or a MAP rule"
+                "B2-a/S12, HighLife, W110 or a MAP rule"
             )
     raise PipelineError(f"cannot read the rule {excerpt(text)}; write it like B3/S23 or B2-a/S12")
 
@@ -171,13 +186,29 @@ def keeps_history(text: str) -> bool:
     return text.partition(":")[0].strip().lower().endswith("history")
 
 
-def b0_note(rule: Rule) -> str | None:
-    """What someone who opens an exported board in Golly should know, if the rule has B0."""
+def golly_note(rule: Rule) -> str | None:
+    """What someone who opens an exported board in Golly should know, if it runs otherwise there."""
+    if rule.is_elementary and rule != parse_rule(rule.name):
+        return f"{rule} changes this row in place. Golly writes each step on the row below."
     if not rule.b0:
         return None
     if rule.table[-1]:
         return "These cells are alive. With B0 and S8, Golly takes the cells of a file for holes."
     return "These cells are alive. Golly runs a rule with B0 by inverting every other step."
+
+
+@lru_cache(maxsize=512)
+def _elementary(number: int, is_one_row: bool) -> Rule:
+    """Three cells side by side, read as a binary number, pick a bit of the rule's number.
+
+    In one row they are the cell and its neighbours. Elsewhere, as in Golly, they are the three
+    above it, and no cell dies, so that the automaton's history is written down the plane.
+    """
+    if is_one_row:
+        table = number >> (ARRANGEMENTS >> 3 & 7) & 1
+    else:
+        table = number >> (ARRANGEMENTS >> 6) & 1 | live_among(CENTRE)
+    return Rule(f"W{number}", table.astype(np.uint8).tobytes())
 
 
 def _from_conditions(text: str, halves: tuple[str, str], neighbourhood: str) -> Rule:

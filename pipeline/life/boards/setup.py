@@ -50,9 +50,18 @@ class Setup:
     def stuck_text(self) -> str | None:
         return stuck_text(self.stuck, self.world)
 
-    def run_id(self, stem: str, steps: int, until_settled: bool, seed: int | None) -> str:
+    def run_id(
+        self,
+        stem: str,
+        steps: int,
+        until_settled: bool,
+        seed: int | None,
+        max_live: int | None = None,
+    ) -> str:
         """The run's name. People's tables hold these, so what is hashed here must never change."""
-        length = f"settled<={steps}" if until_settled else steps
+        length = f"settled<={steps}" if until_settled else f"{steps}"
+        if max_live is not None:
+            length += f",live<={max_live}"
         recipe = f"{self.rule}|{self.world.suffix}|{self.stuck_text or ''}|{length}|{seed}|"
         digest = hashlib.sha256(recipe.encode())
         if self.cells.population > MOST_LISTED_CELLS:
@@ -108,6 +117,9 @@ def set_up(pattern: Pattern, options: Options) -> Setup:
         rule, own = options.rule or _own_rule(pattern), _own_world(pattern)
     with in_file(pattern.name):
         world = options.world or _world(pattern, own, options)
+        rule = rule.in_world(world)
+        if rule.is_elementary and world.height != 1:
+            _check_outside_one_row(rule, pattern, options)
         if rule.b0 and not world.finite:
             raise PipelineError(
                 f"{rule} has B0, which would fill the infinite plane; "
@@ -118,6 +130,20 @@ def set_up(pattern: Pattern, options: Options) -> Setup:
     if stuck:
         cells = cells.bitmap() | Bitmap.from_points(stuck)
     return Setup(cells, rule, world, stuck)
+
+
+def _check_outside_one_row(rule: Rule, pattern: Pattern, options: Options) -> None:
+    one_row = option("size", f"{max(pattern.frame.width, 101)}x1")
+    if rule.b0:
+        raise PipelineError(
+            f"{rule} is odd, so it runs only in a world of one row, as a pattern of one row has "
+            f"with {one_row}"
+        )
+    if options.rule and pattern.frame.height == 1:
+        notices.info(
+            f"under a W rule each step is written on the next row, as in Golly; with {one_row} "
+            "one row changes in place"
+        )
 
 
 def _own_rule(pattern: Pattern) -> Rule:

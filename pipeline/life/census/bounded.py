@@ -17,14 +17,14 @@ from pipeline.life.ash.orbit_kernels import REACH
 from pipeline.life.ash.proof import QUICK_PERIOD, Ash, split
 from pipeline.life.boards.bitmap import Bitmap
 from pipeline.life.boards.rules import Rule
-from pipeline.life.boards.worlds import World
+from pipeline.life.boards.worlds import PLANE, World
 
 
 def ash_in_world(
     points: Ints, rule: Rule, world: World, period: int, boards: Callable[[], Iterator[Ints]]
 ) -> Ash | None:
     """`boards` gives these points, and those of the next `period` steps."""
-    if rule.b0:
+    if rule.b0 or rule != rule.in_world(PLANE):
         return None
     sides = np.array([world.width, world.height] if world.topology == "torus" else [0, 0])
     if sides.any():

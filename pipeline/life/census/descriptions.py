@@ -1,5 +1,8 @@
 """What well-known objects are called, and what is known of a run in plain words."""
 
+import math
+import re
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -101,14 +104,84 @@ def describe_run(run: Mapping[str, Any], objects: Iterable[Mapping[str, Any]] = 
         when = f"by step {run['steps']}" if settled is None else f"at step {settled}"
         return f"settles {when} into {left}"
     if run.get("gain"):
-        every = "every step" if run["gain_period"] == 1 else f"every {run['gain_period']} steps"
-        return f"seems to grow for ever, by {counted(run['gain'], 'cell')} {every}"
+        return _growth(run)
     if run.get("fate") == "growing":
         return "seems to grow for ever"
     if settled is not None:
         doubt = ", but is not proved to stay so" if run.get("fate") == "open" else ""
         return f"has a periodic count from step {settled}{doubt}"
     return "is not seen to settle"
+
+
+def speed_of(dx: int, dy: int, period: int) -> str | None:
+    """In lowest terms, where c is a cell a step; None at rest.
+
+    >>> speed_of(0, -2, 4), speed_of(1, 1, 4), speed_of(2, 0, 7), speed_of(-1, 2, 6)
+    ('c/2 orthogonal', 'c/4 diagonal', '2c/7 orthogonal', '(2,1)c/6 oblique')
+    """
+    if not dx and not dy:
+        return None
+    shared = math.gcd(dx, dy, period)
+    less, more = sorted((abs(dx) // shared, abs(dy) // shared))
+    fraction = "c" if period == shared else f"c/{period // shared}"
+    if 0 < less < more:
+        return f"({more},{less}){fraction} oblique"
+    return f"{more if more > 1 else ''}{fraction} {'diagonal' if less else 'orthogonal'}"
+
+
+def describe_pattern(pattern: Mapping[str, Any]) -> str:
+    """The rest of a sentence that starts with its name, from a record of `identify`."""
+    kind, start, objects = pattern["kind"], pattern["from_step"], pattern["objects"] or []
+    if kind == "dies":
+        return f"dies out at step {start:,}" if start else "is empty"
+    if kind == "unknown":
+        growth = f"; it {_growth(pattern)}" if pattern["gain"] else ""
+        return f"is not identified within the limit of {counted(pattern['steps'], 'step')}{growth}"
+    if not pattern["proved"]:
+        return f"{describe_emitter(pattern)} (evidence, not proof)"
+    total = sum(each["count"] for each in objects)
+    whole = _periodic(pattern["period"], pattern["speed"]) if pattern["period"] else "ash"
+    if start != 0:
+        is_nameless = not objects or (total == 1 and not objects[0]["name"])
+        return (
+            f"settles at step {start:,} into {whole if is_nameless else describe_objects(objects)}"
+        )
+    if total > 1:
+        together = f"; together they are {whole}" if pattern["period"] else ""
+        return f"is a collection of {describe_objects(objects)}{together}"
+    return f"is {whole}" + (f", the {pattern['name']}" if pattern["name"] else "")
+
+
+def describe_emitter(pattern: Mapping[str, Any]) -> str:
+    speed = f" {pattern['speed']}" if pattern["speed"] else ""
+    what = f"seems to be a period {pattern['period']:,}{speed} {pattern['kind']}"
+    match pattern["emitted"]:
+        case []:
+            return f"{what} whose trail is all of one piece"
+        case [one]:
+            plural, count = _PLURALS.get(_label(one), f"{_label(one)}s"), one["count"]
+            return f"{what} of {plural}" + (f", {count:,} in each period" if count > 1 else "")
+    return f"{what} that leaves {describe_objects(pattern['emitted'])} in each period"
+
+
+def _periodic(period: int, speed: str | None) -> str:
+    if speed:
+        return f"a {speed} spaceship of period {period:,}"
+    return f"a period {period:,} oscillator" if period > 1 else "a still life"
+
+
+def _growth(row: Mapping[str, Any]) -> str:
+    every = "every step" if row["gain_period"] == 1 else f"every {row['gain_period']} steps"
+    return f"seems to grow for ever, by {counted(row['gain'], 'cell')} {every}"
+
+
+def _label(row: Mapping[str, Any]) -> str:
+    """Its name. Without one it goes by what it does, or if its speed is not given by its code."""
+    if row["name"] or "speed" not in row:
+        return str(row["name"] or row["apgcode"])
+    if row["speed"]:
+        return f"{row['speed']} spaceship"
+    return f"p{row['period']} oscillator" if row["period"] > 1 else "unnamed still life"
 
 
 def describe_objects(objects: Iterable[Mapping[str, Any]]) -> str:
@@ -118,15 +191,19 @@ def describe_objects(objects: Iterable[Mapping[str, Any]]) -> str:
     ...                   {"apgcode": "xs10_32qr", "name": None, "count": 1}])
     '2 loaves and an xs10_32qr'
     """
-    rows = sorted(objects, key=lambda row: (-row["count"], row["name"] or row["apgcode"]))
+    counts = Counter[str]()
+    for row in objects:
+        counts[_label(row)] += row["count"]
+    rows = sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))
     shown = rows if len(rows) <= _MOST_NAMED else rows[: _MOST_NAMED - 1]
-    phrases = [_some(row["count"], row["name"], row["apgcode"]) for row in shown]
-    if others := sum(row["count"] for row in rows[len(shown) :]):
+    phrases = [_some(count, label) for label, count in shown]
+    if others := sum(count for _, count in rows[len(shown) :]):
         phrases.append(counted(others, "other object"))
     return listed(phrases)
 
 
-def _some(count: int, name: str | None, apgcode: str) -> str:
+def _some(count: int, label: str) -> str:
     if count == 1:
-        return f"a {name}" if name and name[0] not in "aeiou" else f"an {name or apgcode}"
-    return counted(count, name, _PLURALS.get(name, "")) if name else f"{count:,} of {apgcode}"
+        return f"an {label}" if label[0] in "aeioux" else f"a {label}"
+    is_code, label = "_" in label, re.sub(r"^(\S*\dc\S*) (\w+)", r"\2 \1", label)  # Not "3 2c/5".
+    return f"{count:,} of {label}" if is_code else counted(count, label, _PLURALS.get(label, ""))

@@ -97,25 +97,35 @@ def census_if_settled(points: Ints, rule: Rule, longest: int) -> Census | None:
     return Census(count_objects(ash)) if ash else None
 
 
-def census_of_cycle(setup: Setup, period: int, moves: bool) -> Census:
+def census_of_cycle(setup: Setup, period: int, moves: bool, effort: int = 1) -> Census:
     """For a board that is known to recur after `period` steps."""
-    points = setup.cells.points()
-    if (len(points) + _WORK_PER_BOARD) * period > MOST_WORK:
+    if _is_too_long(setup, period, effort):
         return Census()
-
-    def cycle() -> Iterator[Ints]:
-        return (cells.points() for cells in engines.stepped(setup, range(period + 1), TILES))
-
-    if setup.is_free:
-        ash = settled_ash(points, setup.rule, max(period, LONGEST_PERIOD))
-    else:
-        ash = ash_in_world(points, setup.rule, setup.world, period, cycle)
+    ash = ash_of_cycle(setup, period, effort)
     if ash and setup.is_free and period <= LONGEST_ADDITIVE_PERIOD:
         measured = activity_of_ash(ash)
     else:
-        measured = activity_of_boards(cycle())
+        measured = activity_of_boards(_cycle(setup, period))
     objects = count_objects(ash) if ash else None
     return Census(objects, measured.heat, None if moves else measured.volatility)
+
+
+def ash_of_cycle(setup: Setup, period: int, effort: int) -> Ash | None:
+    """None if the board is past the limits, or is no ash in its bounded world."""
+    if setup.cells.population > effort * MOST_ASH_CELLS or _is_too_long(setup, period, effort):
+        return None
+    points = setup.cells.points()
+    if setup.is_free:
+        return settled_ash(points, setup.rule, max(period, LONGEST_PERIOD), effort)
+    return ash_in_world(points, setup.rule, setup.world, period, lambda: _cycle(setup, period))
+
+
+def _is_too_long(setup: Setup, period: int, effort: int) -> bool:
+    return (setup.cells.population + _WORK_PER_BOARD) * period > effort * MOST_WORK
+
+
+def _cycle(setup: Setup, period: int) -> Iterator[Ints]:
+    return (cells.points() for cells in engines.stepped(setup, range(period + 1), TILES))
 
 
 class Activity(NamedTuple):
@@ -148,7 +158,7 @@ def activity_of_boards(boards: Iterator[Ints]) -> Activity:
 
 
 def activity_of_ash(ash: Ash) -> Activity:
-    """The sum over its groups. Its period must be at most `LONGEST_ADDITIVE_PERIOD`."""
+    """The sum over its groups. Rotor and stator are right only up to `LONGEST_ADDITIVE_PERIOD`."""
     each = [orbit.remembered(_measure) for orbit in ash.orbits]
     heat, rotor, stator = map(sum, zip(*each, strict=True))
     return Activity(heat, rotor, stator)

@@ -17,11 +17,11 @@ import numpy as np
 
 from pipeline.base import progress
 from pipeline.base.arrays import Flags, Ints
-from pipeline.life.ash.orbits import Orbit, find_orbit, table_of
+from pipeline.life.ash.orbits import EVER_MOST_ORBIT_CELLS, Orbit, find_orbit, table_of
 from pipeline.life.ash.proof import Ash
 from pipeline.life.boards.neighbourhoods import ARRANGEMENTS, CENTRE
 from pipeline.life.boards.rules import LIFE, Rule
-from pipeline.life.census.descriptions import NAMES
+from pipeline.life.census.descriptions import NAMES, speed_of
 from pipeline.life.formats.apgcode import decode, encode
 
 # Past either, Catagolue calls an object oversized, and gives just a prefix such as `ov_p177`.
@@ -35,6 +35,7 @@ _HEXAGONAL = np.array(_TURNS + [turn[::-1] for turn in _TURNS])
 # The live neighbours of a cell that stays dead: for each island, the bits of its cells.
 Crowd = frozenset[tuple[int, int]]
 
+MOST_CUT_CELLS = 500_000  # Over all the phases of different groups.
 _MOST_TRIES = 2000  # Of ways to join islands. After that, the best so far is taken.
 
 
@@ -52,6 +53,24 @@ def count_objects(ash: Ash) -> Counter[Object]:
     return Counter(chain(*[orbit.remembered(objects_in) for orbit in ash.orbits]))
 
 
+class Sort(NamedTuple):
+    """An object with its speed, which the code of an oversized ship does not tell."""
+
+    object: Object
+    speed: str | None
+
+
+def sorts_in(orbits: Counter[Orbit], effort: int) -> Counter[Sort] | None:
+    """None if it is too much work to cut them into objects."""
+    if sum(len(phase) for orbit in orbits for phase in orbit.phases) > effort * MOST_CUT_CELLS:
+        return None
+    sorts = Counter[Sort]()
+    for orbit, count in orbits.items():
+        for each in orbit.remembered(objects_in):
+            sorts[Sort(each, speed_of(orbit.dx, orbit.dy, orbit.period))] += count
+    return sorts
+
+
 def objects_in(orbit: Orbit) -> list[Object]:
     """They are found from the same phase, whichever the orbit starts with."""
     return _objects_of(min(map(_shape, orbit.phases)), orbit.rule, orbit.period)
@@ -62,7 +81,10 @@ def _shape(points: Ints) -> bytes:
 
 
 def _orbit_of(shape: bytes, rule: Rule, longest: int) -> Orbit:
-    orbit = find_orbit(np.frombuffer(shape, np.int64).reshape(-1, 2), rule, longest)
+    points = np.frombuffer(shape, np.int64).reshape(-1, 2)
+    orbit = find_orbit(points, rule, longest) or find_orbit(
+        points, rule, longest, EVER_MOST_ORBIT_CELLS
+    )
     assert orbit, "each phase and each part of a group recurs when the group does"
     return orbit
 
@@ -167,6 +189,8 @@ def _islands(orbit: Orbit) -> tuple[list[int], set[Crowd]]:
                     labels[cell] = island
             elif len(members) > 1:
                 crowds.add(frozenset((member, bit) for bit, member in crowd.items()))
+        if sum(label == parent for label, parent in enumerate(parents)) == 1:
+            return [0] * len(first), set()
     for label, (x, y) in enumerate(first):
         parents[root(label)] = root(labels[x + orbit.dx, y + orbit.dy])
     island_of = [root(label) for label in range(len(first))]

@@ -30,6 +30,7 @@ TITLES = {
     "apgcode": "apgcode",
     "pbm": "PBM",
     "png": "PNG",
+    "npy": "numpy",
 }
 _WORDS = {title: word for word, title in TITLES.items()}
 

@@ -1,5 +1,6 @@
 """From whatever names or holds patterns (files, folders, archives, text, arrays) to patterns."""
 
+import io
 import os
 import re
 import zipfile
@@ -26,20 +27,20 @@ from pipeline.base.text import (
     uncompressed_name,
 )
 from pipeline.base.validation import as_range
-from pipeline.life.basins import places
 from pipeline.life.boards.bitmap import Bitmap
 from pipeline.life.boards.pattern import Pattern
 from pipeline.life.formats import (
     MOST_BYTES,
     TITLES,
     Parsed,
+    addresses,
     apgcode,
     image,
     parse_patterns,
     require_format,
 )
 from pipeline.life.formats.lines import UNTOLD, Reading
-from pipeline.life.formats.sections import opens_pattern
+from pipeline.life.formats.sections import MOST_PATTERNS, opens_pattern
 
 Array = np.ndarray[Any, Any]
 Source = PathLike | Array
@@ -150,8 +151,9 @@ class _Reader:
             for number, board in enumerate(boards, 1):
                 mark = f"#{number}" if len(boards) > 1 else ""
                 yield Found(from_array(board, f"the array{mark}"), "array", f"array{mark}")
-        elif isinstance(item, str) and places.is_address(item):
-            yield Found(places.pattern_at(item), item.replace(":", "-"), item)
+        elif isinstance(item, str) and addresses.is_address(item):
+            pattern = addresses.pattern_at(item)
+            yield Found(pattern, pattern.name.replace(":", "-"), pattern.name)
         elif isinstance(item, str) and _is_pattern_text(item):
             code = apgcode.CODE.search(item) if opens_pattern(item) else None
             origin = _Origin(*[code[0]] * 3) if code else _Origin("the text", "pattern", "text")
@@ -217,6 +219,10 @@ class _Reader:
             require_format(reading, told, name)
             board = from_array(image.picture(data, format, name, told.live), name)
             parsed = Parsed([board], [reading], [])
+        elif data.startswith(np.lib.format.MAGIC_PREFIX):
+            require_format(Reading("npy"), told, name)
+            boards = _boards_in(data, name)
+            parsed = Parsed(boards, [Reading("npy")] * len(boards), [])
         else:
             parsed = parse_patterns(text_of(data, name), name, told)
         both = zip(parsed.readings, parsed.patterns, strict=True)
@@ -235,6 +241,27 @@ class _Reader:
                 yield Found(pattern, origin.stem, source)
             else:
                 yield _about(name, pattern)
+
+
+def _boards_in(data: bytes, name: str) -> list[Pattern | PipelineError]:
+    """Those of a .npy file. A .npz file is a zip archive of such."""
+    try:
+        array = np.load(io.BytesIO(data), allow_pickle=False)
+    except Exception:  # numpy has no one error for a header that makes no sense.
+        problem = "the array is damaged or cut short, or holds Python objects"
+        raise fault(name, None, problem).because("unreadable") from None
+    if array.ndim != 3 or len(array) < 2:
+        return [from_array(array[0] if array.ndim == 3 and len(array) else array, name)]
+    if len(array) > MOST_PATTERNS:
+        problem = f"holds {len(array):,} boards, and the limit is {MOST_PATTERNS:,}"
+        raise fault(name, None, problem).because("too-large")
+    boards: list[Pattern | PipelineError] = []
+    for number, board in enumerate(array, 1):
+        try:
+            boards.append(from_array(board, f"{name}#{number}"))
+        except PipelineError as error:
+            boards.append(error)
+    return boards
 
 
 def _about(source: str, error: PipelineError) -> PipelineError:

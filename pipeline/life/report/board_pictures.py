@@ -10,7 +10,8 @@ from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from pipeline.base import progress
 from pipeline.base.arrays import Floats, Ints, ceil_div
-from pipeline.life.boards.bitmap import Box
+from pipeline.life.boards.bitmap import Bitmap, Box
+from pipeline.life.boards.frames import frame as whole_frame
 from pipeline.life.boards.pattern import LiveCells
 from pipeline.life.boards.quadtree import Quadtree
 from pipeline.life.boards.setup import Setup
@@ -37,10 +38,21 @@ class Frame(NamedTuple):
     merge: int
     shades: NDArray[np.uint8]  # Of each square: 0 if it is empty, up to DARKEST.
     stuck: Ints  # The column and row of the square of each stuck cell.
+    caption: str = ""  # By default its step and live count.
 
 
 def still(setup: Setup, cells: LiveCells, step: int) -> bytes:
     return strip([frame_of(setup, cells, view_of(setup, cells), step, 3 * SIDE)], 2 * SIDE)
+
+
+def space_time(run: Trajectory, steps: Sequence[int], most_squares: int) -> bytes:
+    """A world of one row as a PNG, with a row for each of these steps."""
+    cells = Bitmap.union([each.bitmap().moved(0, y) for y, each in enumerate(run.boards(steps))])
+    view = Viewport(whole_frame(cells.bounds, run.setup.world)._replace(top=0, height=len(steps)))
+    drawn = frame_of(Setup(cells), cells, view, steps[-1], most_squares)
+    merged = f"; a dot is {drawn.merge:,} cells square" if drawn.merge > 1 else ""
+    caption = f"steps {steps[0]:,} to {steps[-1]:,}, downwards{merged}"
+    return strip([drawn._replace(caption=caption)], 2 * SIDE)
 
 
 def animation(run: Trajectory, last: int, among: Sequence[int] | None = None) -> bytes:
@@ -132,7 +144,8 @@ def _image(frame: Frame, board_size: tuple[int, int]) -> Image.Image:
 
     size = (max(board_size[0], 230) + 2 * _MARGIN, board_size[1] + _MARGIN + _FOOT + 4)
     caption = Image.new("L", size)
-    words, font = f"step {frame.step:,}     {frame.live:,} live", ImageFont.load_default(15)
+    words = frame.caption or f"step {frame.step:,}     {frame.live:,} live"
+    font = ImageFont.load_default(15)
     if (excess := font.getlength(words) / (size[0] - 2 * _MARGIN)) > 1:
         font = ImageFont.load_default(15 / excess)
     ImageDraw.Draw(caption).text((_MARGIN, size[1] - 7), words, 255, font, "ls")

@@ -17,7 +17,7 @@ from pipeline.life.boards.setup import Setup
 from pipeline.life.census.descriptions import describe_run
 from pipeline.life.report import board_pictures
 from pipeline.life.report.camera import stride_for
-from pipeline.life.report.count_charts import live_counts, turnover
+from pipeline.life.report.count_charts import CountChart, live_counts, turnover
 from pipeline.life.report.film import MOST_PLAYED_STEPS, Film, Player, closing_frame, shoot
 from pipeline.life.tables.results import RunResults
 from pipeline.life.tables.stored import StoredRun
@@ -27,6 +27,7 @@ from pipeline.store.schema import Record
 from pipeline.store.stored_file import DamagedFile
 
 _MOST_CLOSING_CELLS = 1 << 22  # In a last board that is stored as rows, to be drawn.
+_MOST_ROWS = 500  # The last step of a space-time picture.
 _DENSE = 1000  # Live cells. A GIF with more is drawn smaller, as it compresses badly.
 
 
@@ -99,7 +100,35 @@ def _add_run(report: Document, run: Featured, is_longest_lived: bool) -> None:
     if row["border_step"]:
         notes.append(f"It first touches the edge at step {row['border_step']:,}.")
     notes.append(f"Its id is {row['run']}.")
-    report.add(Heading(run.name), finding, Text(" ".join(notes)), _player(report, run))
+    report.add(Heading(run.name), finding, Text(" ".join(notes)))
+    report.add(_space_time(report, run) if run.setup.world.height == 1 else _player(report, run))
+
+
+def _space_time(report: Document, run: Featured) -> Pictures:
+    row = run.row
+    last = min(row["steps"], _MOST_ROWS)
+    if last < row["steps"]:
+        report.left_out.append(
+            f"The picture of {run.name} stops at step {last:,} of {row['steps']:,}; "
+            "pipeline export draws any steps."
+        )
+    history = Picture(
+        f"{row['run']}.png",
+        board_pictures.space_time(run.stored.trajectory(), range(last + 1), 2 * _MOST_ROWS),
+        f"A space-time picture of {run.name}",
+        f"The row at steps 0 to {last:,}, each below the one before.",
+    )
+    return Pictures([history, _counts(run, _chart(run, [(0, row["initial"])]))])
+
+
+def _chart(run: Featured, points: list[tuple[int, int]]) -> CountChart:
+    is_log = run.row["counts"] == "log" and run.row["steps"] > 100
+    return turnover(run.stretches, points, is_log)
+
+
+def _counts(run: Featured, chart: CountChart) -> Picture:
+    alt = f"The live cells of {run.name}, step by step"
+    return Picture(f"{run.row['run']}.svg", chart.svg, alt, _chart_caption(run))
 
 
 def _player(report: Document, run: Featured) -> Player:
@@ -110,8 +139,7 @@ def _player(report: Document, run: Featured) -> Player:
             f"The player of {run.name} stops at step {film.last_played:,} of {row['steps']:,}; "
             "pipeline export draws any step."
         )
-    points = [(frame.step, frame.live) for frame in frames]
-    chart = turnover(run.stretches, points, log=row["counts"] == "log" and row["steps"] > 100)
+    chart = _chart(run, [(frame.step, frame.live) for frame in frames])
     thinning = stride_for(len(played) - 1, board_pictures.MOST_FRAMES, row["period"])
     animated = [*played[:-1:thinning], played[-1]]
     is_dense = sum(frame.live for frame in animated) > _DENSE * len(animated)
@@ -120,12 +148,7 @@ def _player(report: Document, run: Featured) -> Player:
     return Player(
         film.for_player(chart),
         _film_caption(film, row),
-        Picture(
-            f"{row['run']}.svg",
-            chart.svg,
-            f"The live cells of {run.name}, step by step",
-            _chart_caption(run),
-        ),
+        _counts(run, chart),
         Picture(
             f"{row['run']}.png",
             board_pictures.strip(stills, 300),

@@ -60,7 +60,21 @@ def find_growth(live: Ints) -> Growth | None:
     Its changes must have repeated, to the end, as `settled_step` asks of the count itself.
     """
     _, period = _periodic_tail(live, 1, EVIDENCE)
+    if not period:
+        return steady_growth(live)
     gain = int(live[-1] - live[-1 - period])
+    return Growth(gain, period) if gain > 0 else None
+
+
+def steady_growth(live: Ints) -> Growth | None:
+    """The same, where each phase may have a gain of its own, of which this gives the least.
+
+    So it is with a stream of ships that all swell and shrink together. The gains must have held
+    for three periods, and for a quarter of the run.
+    """
+    if not (period := series_kernels.steady_period(live, max(EVIDENCE, len(live) // 4))):
+        return None
+    gain = int((live[-period:] - live[-2 * period : -period]).min())
     return Growth(gain, period) if gain > 0 else None
 
 

@@ -39,6 +39,21 @@ def periodic_tail(
     return longest, its_period
 
 
+@kernel
+def steady_period(live: Ints, evidence: int) -> int:
+    """The least period over which the count gains what it gained in the period before, at each of
+    the last `evidence` steps and throughout the last two periods; or 0."""
+    for period in range(1, len(live) // 4 + 1):
+        step = len(live) - max(2 * period, evidence)
+        if step < 2 * period:
+            break
+        while step < len(live) and live[step] + live[step - 2 * period] == 2 * live[step - period]:
+            step += 1
+        if step == len(live):
+            return period
+    return 0
+
+
 @helper
 def _back(live: Ints, lag: int, steps: int) -> int:
     """The value of the series so many steps before its end."""

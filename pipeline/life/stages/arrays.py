@@ -12,13 +12,13 @@ from pipeline.base.arrays import Flags
 from pipeline.base.errors import PipelineError
 from pipeline.base.text import PathLike
 from pipeline.base.validation import Numbers, require_within
-from pipeline.life.basins import places
 from pipeline.life.boards import frames
 from pipeline.life.boards.bitmap import NO_BOX, Box
 from pipeline.life.boards.pattern import Pattern
 from pipeline.life.boards.setup import Options, set_up
 from pipeline.life.boards.worlds import PLANE, Stuck
 from pipeline.life.engines.stack import stepped_stack, suits_stack
+from pipeline.life.formats import addresses
 from pipeline.life.formats.sources import Array, Source, from_array, list_sources, read_sources
 from pipeline.life.runs.counts import MOST_STEPS
 from pipeline.life.runs.trajectory import Trajectory
@@ -42,6 +42,7 @@ def evolve(
     Args:
         board: An array `[y, x]` of 0 and 1, or many as `[n, y, x]`; the result has its type. Or
             anything else that `simulate` takes and that holds one pattern, which gives booleans.
+            Under a W rule it may be one row, `[x]`.
         steps: How many steps to take. Or many such numbers, as `"0..10"`, `range(0, 100, 10)` or
             `[5, 0]`: one for each of many boards; or for one board, which then gives `[i, y, x]`.
         rule: As in `"B36/S23"`; by default the file's, or Conway's.
@@ -61,6 +62,11 @@ def evolve(
     """
     box, options = frames.parse_window(window), Options.parse(rule, topology, size, stuck)
     source = _as_array(board) if isinstance(board, list) else board
+    if isinstance(source, np.ndarray) and source.ndim == 1 and _is_elementary(options):
+        rows = evolve(
+            source[None], steps, rule=rule, topology=topology, size=size, stuck=stuck, window=box
+        )
+        return rows[..., 0, :] if rows.shape[-2] == 1 else rows
     if isinstance(source, np.ndarray) and source.ndim == 3 and source.size:
         return _evolved_stack(source, steps, options, box).astype(source.dtype, copy=False)
     wanted, pattern = frames.parse_steps(steps, "steps", MOST_STEPS), _only_pattern(source)
@@ -71,6 +77,10 @@ def evolve(
     )
     result: Array = stack[0] if isinstance(steps, int) else frames.as_listed(stack, wanted)
     return result.astype(source.dtype, copy=False) if isinstance(source, np.ndarray) else result
+
+
+def _is_elementary(options: Options) -> bool:
+    return options.rule is not None and options.rule.is_elementary
 
 
 def _evolved_stack(array: Array, steps: Numbers, options: Options, box: Box | None) -> Flags:
@@ -140,7 +150,7 @@ def boards(
     """The boards of a stored run as an array of booleans, indexed `[y, x]`.
 
     Args:
-        run: A run's id, or the start of it; or the address of a board of a small world. Or many,
+        run: A run's id, or the start of it; or the address of a board or a soup. Or many,
             which adds a first index for the run.
         steps: One step, by default the last, which gives one board. Or many, as `"0..10"`,
             `range(0, 100, 10)` or `[5, 0]`, which give a board for each, indexed `[i, y, x]`.
@@ -184,7 +194,7 @@ def open_steps(data: PathLike, runs: list[str], steps: Numbers | None, name: str
     The parameter `name` gives those. By default they are a run's last, and a board's first.
     """
     given = None if steps is None else frames.parse_steps(steps, name, MOST_STEPS)
-    ids = [run for run in runs if not places.is_address(run)]
+    ids = [run for run in runs if not addresses.is_address(run)]
     stored = dict(zip(ids, open_runs(DataFolder(data), ids), strict=True)) if ids else {}
     opened = []
     for run in runs:
@@ -193,6 +203,6 @@ def open_steps(data: PathLike, runs: list[str], steps: Numbers | None, name: str
             require_within(max(given or [0]), name, range(row.steps + 1))
             opened.append(Opened(row.run, stored[run].trajectory(), given or [row.steps]))
         else:
-            setup = set_up(places.pattern_at(run), Options())
+            setup = set_up(addresses.pattern_at(run), Options())
             opened.append(Opened(run, Trajectory(setup), given or [0]))
     return opened

@@ -65,7 +65,7 @@ def basins(
     Every combination of size, topology and rule is a space.
 
     Args:
-        size: `"5x4"` or `(5, 4)`; `4` or `"2..5"` for squares; or a list, as `["3x3", "4x3"]`.
+        size: `"5x4"` or `(5, 4)`; `4` or `"2..5"` for squares; `"3..12x1"` for rows; or a list.
         topology: `"torus"`, `"box"`, or both.
         rule: One or several, as `simulate` takes them; by default B3/S23.
         stuck: Cells that live on every board: `"corners"`, `"X,Y"` or pairs of numbers.
@@ -147,8 +147,9 @@ def _several(given: Any, name: str) -> list[Any]:
 
 def _sizes(given: Size) -> list[tuple[int, int]]:
     if isinstance(given, str) and ".." in given:
-        sides = parse_numbers(given, "size", range(1, MOST_SPACE_CELLS + 1), MOST_SPACE_CELLS)
-        return [(side, side) for side in sides]
+        widths, _, height = given.lower().partition("x")
+        sides = parse_numbers(widths, "size", range(1, MOST_SPACE_CELLS + 1), MOST_SPACE_CELLS)
+        return [parse_size(f"{side}x{height or side}", "size") for side in sides]
     return [parse_size(given, "size")]
 
 

@@ -13,11 +13,11 @@ from pipeline.base.errors import PipelineError
 from pipeline.base.files import replacing
 from pipeline.base.progress import notices
 from pipeline.base.text import PathLike
-from pipeline.base.validation import Numbers
+from pipeline.base.validation import Numbers, as_range
 from pipeline.life.boards import frames
 from pipeline.life.boards.bitmap import Box
 from pipeline.life.boards.pattern import MOST_LISTED_CELLS, LiveCells
-from pipeline.life.boards.rules import LIFE, b0_note
+from pipeline.life.boards.rules import LIFE, golly_note
 from pipeline.life.boards.setup import Setup
 from pipeline.life.boards.worlds import PLANE
 from pipeline.life.formats import MOST_BYTES, grid, macrocell, plaintext, rle
@@ -26,13 +26,14 @@ from pipeline.life.runs.trajectory import Trajectory
 from pipeline.life.stages.arrays import open_steps
 
 RUN_FILES = ("rle", "mc", "cells", "txt", "png", "gif", "npy", "npz")
+_MOST_ROWS = 4096  # Of a space-time picture.
 
 
 def export_run(data: PathLike, prefix: str, step: Numbers | None, kind: str, path: Path) -> None:
     """Write boards in a format of `RUN_FILES`. In a text file, each step is a pattern."""
     [(name, run, wanted)] = open_steps(data, [prefix], step, "step")
     steps = sorted(set(wanted))
-    if len(steps) > 1 and kind in ("mc", "png"):
+    if len(steps) > 1 and (kind == "mc" or (kind == "png" and run.setup.world.height != 1)):
         raise PipelineError(f"a .{kind} file holds one {option('step')}; .rle and .gif hold many")
     with replacing(path) as scratch, scratch.open("wb") as file:
         if kind in ("png", "gif"):
@@ -70,6 +71,14 @@ def _picture(run: Trajectory, steps: list[int], kind: str) -> bytes:
     if kind == "gif":
         among = steps if len(steps) > 1 else None
         return board_pictures.animation(run, steps[-1], among)
+    if run.setup.world.height == 1:
+        rows = steps if len(steps) > 1 else range(steps[0] + 1)
+        if len(rows) > _MOST_ROWS:
+            raise PipelineError(
+                f"a picture has a row for each step, and at most {_MOST_ROWS:,}; choose some, as "
+                f"with {option('step', f'{rows[0]}..{rows[0] + 499}')}"
+            )
+        return board_pictures.space_time(run, rows, _MOST_ROWS)
     [cells] = run.boards(steps)
     setting = run.setup.with_cells(run.board(0)) if run.setup.world.finite else run.setup
     return board_pictures.still(setting, cells, steps[0])
@@ -95,7 +104,7 @@ def _texts(name: str, run: Trajectory, steps: list[int], kind: str) -> Iterator[
 def _comments(setting: Setup) -> list[str]:
     """What Golly would get wrong, and what our own readers need besides rule and world."""
     comments = [STUCK_NOTE + setting.stuck_text] if setting.stuck_text else []
-    if note := b0_note(setting.rule):
+    if note := golly_note(setting.rule):
         comments.append(note)
     return comments
 
@@ -116,6 +125,10 @@ def _grids(run: Trajectory, steps: list[int], captioned: bool) -> Iterator[str]:
     boards, box = frames.gathered(run.boards(steps), len(steps), run.setup.world, advice)
     _require_small(box, len(steps), f"as a grid; {advice}")
     corner = "" if run.setup.world.finite else f", top left at {box.left},{box.top}"
+    if run.setup.rule.is_elementary and run.setup.world.height == 1 and len(steps) > 1:
+        yield f"steps {as_range(steps)}, a row each{corner}\n"
+        yield from (grid.write(frames.picture(cells, box)) for cells in boards)
+        return
     for step, cells in zip(steps, boards, strict=True):
         if step != steps[0]:
             yield "\n"

@@ -66,6 +66,7 @@ def simulate(
     counts: str | None = None,
     engine: str = defaults.ENGINE,
     until_settled: bool = False,
+    max_live: int | None = None,
     soup: str | tuple[int, int] | None = None,
     seeds: Numbers | None = None,
     density: Densities | None = None,
@@ -85,8 +86,8 @@ def simulate(
     A stored run is skipped if it keeps the same steps, and is otherwise replaced.
 
     Args:
-        paths: Pattern files, zip archives, folders of them, apgcodes, `"-"` for standard input,
-            pattern text, or arrays of 0 and 1.
+        paths: Pattern files, zip archives, folders of them, apgcodes, soups of Catagolue such as
+            `"C1:k_abc17"`, `"-"` for standard input, pattern text, or arrays of 0 and 1.
         steps: How many steps to take.
         stuck: Cells to hold on: `"corners"`, `"none"`, or (x, y) pairs. By default the file's.
         rule: A rule or several, as in `"B36/S23"` or `"B3/S23:T30,20"`. By default the file's.
@@ -100,6 +101,7 @@ def simulate(
             default all, or what the continued run keeps.
         engine: `"auto"`, `"tiles"` or `"hash"`. It never changes a result.
         until_settled: Stop each run once it has settled; `steps` is then the cap.
+        max_live: Stop each run at the first step with more live cells than this.
         soup: The width and height of random boards, to run instead of patterns.
         seeds: A soup is made for each; by default 1.
         density: The chance that a soup's cell lives, 0.5 by default; or several, also as
@@ -123,6 +125,8 @@ def simulate(
     4
     """
     require_within(steps, "steps", range(MOST_STEPS + 1))
+    if max_live is not None:
+        require_within(max_live, "max_live", range(1, MOST_STEPS + 1))
     keep, engine = Keep.parse(cells), parse_choice(engine, "engine", ENGINES)
     rows = Counts.parse(defaults.COUNTS if counts is None else counts)
     settings = Settings(DataFolder(data), jobs, scheduler, force, dry_run)
@@ -156,13 +160,15 @@ def simulate(
         asked = starts.from_patterns(listed, parse_reading(format, live, dead), sweep, log)
         errors += [each.message for each in log.refused]
     keep_now = keep.for_command(asked.count, rows)
-    template = Simulation({}, steps, until_settled, keep_now, rows, engine, earlier)
+    template = Simulation({}, steps, until_settled, keep_now, rows, engine, earlier, max_live)
     estimate = template.estimate_for(asked.populations)
     requests = _Requests(settings.store, force, errors)
     if asked.count:
         _execute(asked, template, estimate, requests, settings)
     runs = [run for run in requests.runs.values() if run]
     _report_notices(runs, requests, keep, "file" if soup is None else "soup")
+    if max_live is not None and (stopped := sum(run.final > max_live for run in runs)):
+        notices.info(f"{counted(stopped, 'run')} outgrew {max_live:,} cells, and stopped there")
     return Simulated(runs, requests.skipped, errors, estimate, log.refused, log.readings)
 
 
@@ -255,7 +261,9 @@ class _Requests:
 
     def distinct(self, starts: Iterable[Start], job: Simulation) -> Iterator[tuple[str, Start]]:
         for start in starts:
-            run = start.setup.run_id(start.stem, job.steps, job.until_settled, start.seed)
+            run = start.setup.run_id(
+                start.stem, job.steps, job.until_settled, start.seed, job.max_live
+            )
             if run in self.runs:
                 self.repeated += 1
                 self.more_sources.append(start.source_row(run))
@@ -299,7 +307,7 @@ class _Requests:
 
 def _stopped_too_soon(row: RunRow, job: Simulation) -> bool:
     """Whether it stopped at a periodic count although a ship could come back, as runs once did."""
-    if row.period or row.steps == job.steps:
+    if row.period or row.steps == job.steps or job.max_live is not None:
         return False
     return row.setting.world.finite or bool(row.setting.world.seams())
 

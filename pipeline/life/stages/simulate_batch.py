@@ -99,10 +99,12 @@ class Simulation(Job):
     counts: Counts
     engine: str
     earlier: str | None = None  # The stored run that its one start is continued from.
+    max_live: int | None = None
 
     @property
     def expected_steps(self) -> int:
-        return min(self.steps, _STEPS_TO_SETTLE) if self.until_settled else self.steps
+        is_cap = self.until_settled or self.max_live is not None
+        return min(self.steps, _STEPS_TO_SETTLE) if is_cap else self.steps
 
     def estimate(self) -> Estimate:
         return self.estimate_for(Counter(s.setup.cells.population for s in self.starts.values()))
@@ -174,6 +176,7 @@ def _attempt(job: Simulation, staging: Path, earlier: StoredRun | None, name: st
             counts=job.counts,
             engine=job.engine,
             stored=stored,
+            max_live=job.max_live,
         )
         summary, every_live = history.summary(), history.every_live
         keep = job.keep.for_run(every_live)

@@ -114,7 +114,9 @@ class Starts:
         return self.populations.total()
 
 
-def from_patterns(listed: list[Listed], told: Reading, sweep: list[Options], log: Log) -> Starts:
+def from_patterns(
+    listed: list[Listed], told: Reading, sweep: list[Options], log: Log, boxes_grids: bool = True
+) -> Starts:
     """Each pattern under each of the options. What cannot be run is refused in the log."""
     starts: list[Start] = []
     for found in read_sources(listed, told, log.readings):
@@ -125,6 +127,8 @@ def from_patterns(listed: list[Listed], told: Reading, sweep: list[Options], log
         refusals = []
         for options in sweep:
             stop_if_cancelled()
+            if found.pattern.boxed and not boxes_grids and _suits_the_plane(options):
+                options = replace(options, topology="plane")
             try:
                 starts.append(Start(set_up(found.pattern, options), found.stem, found.source))
             except PipelineError as error:
@@ -133,6 +137,11 @@ def from_patterns(listed: list[Listed], told: Reading, sweep: list[Options], log
                 refusals.append(Refusal(found.pattern.name, cause, str(error)))
         log.refused += dict.fromkeys(refusals)
     return Starts.of(starts)
+
+
+def _suits_the_plane(options: Options) -> bool:
+    needs_a_box = options.rule and (options.rule.b0 or options.rule.is_elementary)
+    return not (needs_a_box or options.world or options.topology or options.size or options.stuck)
 
 
 def from_soups(soups: Soups, sweep: list[Options], errors: list[str]) -> Starts:

@@ -272,4 +272,5 @@ def _setting(
     rule: str, topology: str, width: int | None, height: int | None, stuck: str | None
 ) -> Setup:
     world = from_columns(topology, width, height)
-    return Setup(EMPTY, parse_rule(rule), world, stuck_cells(parse_stuck(stuck or ()), world))
+    held = stuck_cells(parse_stuck(stuck or ()), world)
+    return Setup(EMPTY, parse_rule(rule).in_world(world), world, held)

@@ -9,7 +9,7 @@ from conftest import saved
 
 from pipeline.base.errors import PipelineError
 from pipeline.life.boards.neighbourhoods import SYMMETRIES, letters
-from pipeline.life.boards.rules import LIFE, NAMED, b0_note, parse_rule
+from pipeline.life.boards.rules import LIFE, NAMED, golly_note, parse_rule
 
 MAP_LIFE = (
     "MAPARYXfhZofugWaH7oaIDogBZofuhogOiAaIDogIAAgAAWaH7oaIDogGiA6ICAAIAAaIDogIAAgACAAIAAAAAAAA"
@@ -53,7 +53,7 @@ def test_rule_spellings(canonical, others):
         ("B2/S/C3", "Generations"),
         ("B2-a/S12/12", "Generations"),
         ("R5,C0,M1,S34..58,B34..45,NM", "Larger than Life"),
-        ("W30", "one-dimensional"),
+        ("W256", "W0 to W255"),
         ("LifeSuper", "named"),
         ("B39/S23", "8 neighbours"),
         ("B5/SV", "4 neighbours"),
@@ -100,9 +100,9 @@ def test_what_a_rule_says_of_itself():
     assert parse_rule("B2-a/S12").symmetries == SYMMETRIES
     hexagonal = ((1, 0, 0, 1), (-1, 0, 0, -1), (0, 1, 1, 0), (0, -1, -1, 0))
     assert parse_rule("B2/S34H").symmetries == hexagonal
-    assert b0_note(LIFE) is None
-    assert "holes" in b0_note(parse_rule("AntiLife"))
-    assert "every other step" in b0_note(parse_rule("B03/S23"))
+    assert golly_note(LIFE) is None
+    assert "holes" in golly_note(parse_rule("AntiLife"))
+    assert "every other step" in golly_note(parse_rule("B03/S23"))
 
 
 @pytest.mark.skipif(not shutil.which("bgolly"), reason="needs bgolly, from Golly")

@@ -2,6 +2,7 @@ import shutil
 from itertools import count
 from pathlib import Path
 
+import numpy as np
 import pyarrow.parquet as pq
 import pytest
 from conftest import PATTERNS, SMALL_GRID, assert_refused, contents, saved, spawn
@@ -290,3 +291,50 @@ def test_a_pattern_that_reaches_the_edge_of_its_box_is_told_of(cli):
     assert step == on_edge["step"].min()
     assert f"glider.lif reaches the edge of its box at step {step}," in told
     assert "edge" not in cli("simulate", saved("grid.txt", SMALL_GRID)).err
+
+
+def test_a_soup_of_catagolue_goes_by_its_seed_or_its_page(cli):
+    seed = "n_GcpqZ62YqD3310086454"
+    page = f"https://catagolue.hatsya.com/hashsoup/C1/{seed}"
+    runs = pipeline.simulate([f"C1:{seed}", f"{page}/b3s23", f"{page}/b36s23"], steps=300).runs
+    assert [(run.source, run.rule) for run in runs] == [
+        (f"C1:{seed}", "B3/S23"),
+        (f"C1:{seed}", "B36/S23"),
+    ]
+    assert (runs[0].cycle_start, runs[0].period) == (123, 46)
+    assert cli(f"export --run C1:{seed} --out -").out.startswith("step 0: 138 live")
+    assert (pipeline.boards(page, 300) == pipeline.boards(runs[0].run)).all()
+    assert_refused(cli("simulate D8_2:k_abc1"), "D8_2", "D8_4")
+    assert_refused(cli("simulate C1:"), "lacks a seed")
+
+
+def test_max_live_stops_a_run_at_the_first_step_past_it(cli):
+    line = "simulate --soup 16x16 --rule B2/S --rule Life --steps 300 --json"
+    plain, capped = cli(line).json["runs"], cli(line, "--max-live", 2000)
+    stopped, whole = capped.json["runs"]
+    assert "1 run outgrew 2,000 cells" in capped.err
+    assert (whole["steps"], whole["final"]) == (300, plain[1]["final"])
+    assert whole["run"] != plain[1]["run"]
+    live = pipeline.read("life_steps").filter(run=plain[0]["run"])["live"]
+    assert stopped["steps"] == (live > 2000).arg_max()
+    assert stopped["final"] == live[stopped["steps"]]
+    on_torus = f"{line} --topology torus --size 200 --max-live 2000"
+    assert [cli(on_torus).json["skipped"] for _ in range(2)] == [0, 2]
+    assert_refused(cli(line, "--max-live", 0), "--max-live")
+
+
+def test_numpy_files_are_read_as_arrays_are(cli):
+    boards = np.random.default_rng(1).integers(0, 2, (3, 5, 6))
+    np.save("one.npy", np.asfortranarray(boards[0], float))
+    np.savez_compressed("more.npz", stack=boards[1:].astype(bool))
+    runs = pipeline.simulate(["one.npy", "more.npz"], steps=3).runs
+    assert [run.source for run in runs] == ["one.npy", *(f"more.npz/stack.npy#{i}" for i in (1, 2))]
+    assert (pipeline.boards([run.run for run in runs]) == pipeline.evolve(boards, 3)).all()
+    for name in ("out.npy", "out.npz"):
+        [again] = pipeline.simulate(pipeline.export(name, run=runs[0].run, step=0), steps=3).runs
+        assert again.run[-12:] == runs[0].run[-12:]
+    np.save("objects.npy", np.array([[None]]))
+    np.save("grey.npy", boards[0] * 255)
+    saved("short.npy", Path("one.npy").read_bytes()[:-9])
+    for name, words in (("objects", "objects"), ("grey", "255"), ("short", "cut short")):
+        assert_refused(cli(f"simulate {name}.npy"), f"{name}.npy", words)

@@ -1,0 +1,91 @@
+"""`pipeline identify`."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+import pipeline
+from pipeline.base.text import counted
+from pipeline.cli import output, terminal
+from pipeline.cli.options import Jobs, Json, call
+from pipeline.cli.simulate import Dead, Format, Live, Size, Stuck
+
+Effort = Annotated[
+    int, Option(metavar="K", help="Multiply the limits on steps, cells and periods by this.")
+]
+
+_OBJECT_COLUMNS = ("count", "kind", "period", "speed", "cells", "name", "apgcode")
+_MOST_POWER = 20  # More rules than 2 to this are given as a power.
+
+
+def identify(
+    paths: Annotated[
+        list[str],
+        Argument(metavar="PATH...", help="Files, folders, apgcodes or soups, as for simulate."),
+    ],
+    rule: Annotated[
+        str | None, Option(metavar="B/S", help="As in B36/S23. [default: the file's]")
+    ] = None,
+    topology: Annotated[
+        str | None, Option(metavar="box|torus|plane", help="[default: the file's, or plane]")
+    ] = None,
+    size: Size = None,
+    stuck: Stuck = None,
+    effort: Effort = 1,
+    format: Format = None,
+    live: Live = None,
+    dead: Dead = None,
+    jobs: Jobs = None,
+    json: Json = False,
+) -> None:
+    """Say what each Life pattern is: a ship, a gun and so on.
+
+    Example: pipeline identify data/patterns/gosper-gun.lif xq4_153
+    """
+    result = call(pipeline.identify, locals())
+    if json:
+        output.as_json(result)
+    else:
+        for pattern in result.patterns:
+            _print(pattern, is_alone=len(result.patterns) == 1)
+        if any(map(_is_cut_short, result.patterns)):
+            terminal.tell(f"note: some answers met a limit; --effort {10 * effort} goes further")
+    done = f"identified {counted(len(result.patterns), 'pattern')}" if result.patterns else ""
+    terminal.end_with(result.errors, done)
+
+
+def _print(pattern: Mapping[str, Any], is_alone: bool) -> None:
+    """A collection is listed only if it is the one pattern that was asked about."""
+    output.say(f"{pattern['source']} {pattern['description']}.")
+    facts = [f"{counted(pattern['cells'], 'cell')} in {pattern['width']}x{pattern['height']}"]
+    if pattern["heat"]:
+        facts.append(f"heat {round(pattern['heat'], 2):,}")
+    if pattern["apgcode"]:
+        facts.append(pattern["apgcode"])
+    facts += map(_range_in_words, pattern["rule_ranges"][:1])
+    if left_out := _left_out(pattern):
+        facts.append(f"too large for its {' and '.join(left_out)}")
+    output.say(f"  {'; '.join(facts)}")
+    if is_alone and len(pattern["objects"] or ()) > 1:
+        output.table(pattern["objects"], _OBJECT_COLUMNS)
+
+
+def _range_in_words(found: Mapping[str, Any]) -> str:
+    power = found["rules"].bit_length() - 1
+    if not power:
+        return f"works in no {found['family']} rule but {found['least']}"
+    count = f"2^{power}" if power > _MOST_POWER else f"{found['rules']:,}"
+    return f"works in {count} {found['family']} rules, {found['least']} to {found['greatest']}"
+
+
+def _is_cut_short(pattern: Mapping[str, Any]) -> bool:
+    return pattern["kind"] == "unknown" or bool(_left_out(pattern))
+
+
+def _left_out(pattern: Mapping[str, Any]) -> list[str]:
+    """What a pattern of its kind has on the plane, but a limit kept from being found."""
+    if pattern["topology"] != "plane" or pattern["kind"] == "unknown":
+        return []
+    lacks_objects = pattern["proved"] and pattern["objects"] is None
+    return ["objects"] * lacks_objects + ["range of rules"] * (not pattern["rule_ranges"])

@@ -1,0 +1,115 @@
+"""Guns, puffers and rakes: patterns that repeat, and leave the same objects behind each time.
+
+A board is cut into groups, as for the proof of ash. Those that do not recur alone are at work.
+If they come back, all moved alike, and the others have only grown in number, that is evidence of an
+*emitter*. It is no proof: something may hit it later.
+"""
+
+import math
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+
+from pipeline.base.arrays import Ints
+from pipeline.life.ash.orbits import Orbit, catalogue_for
+from pipeline.life.ash.proof import MOST_WORK, group, shapes_of
+from pipeline.life.ash.step_kernels import STOP
+from pipeline.life.boards.bitmap import Bitmap
+from pipeline.life.census.objects import Sort, sorts_in
+from pipeline.life.runs.trajectory import Trajectory
+
+# How far to look ahead for what belongs together, and for its period. Corderships need the last.
+_HORIZONS = (16, 64, 384)
+_MOST_FOLDS = 4  # The count of a pattern that turns or mirrors itself repeats before the pattern.
+_MOST_DELAYS = 8  # Of the first look, if it finds nothing at work.
+
+
+class Emitter(NamedTuple):
+    """In each `period` it moves by (dx, dy), and `emits` these objects."""
+
+    kind: str
+    period: int
+    dx: int
+    dy: int
+    emits: Counter[Sort]
+
+
+class _Cut(NamedTuple):
+    orbits: Counter[Orbit]  # Of the groups that recur alone.
+    working: int  # How many cells the others have.
+    changing: Ints  # Those of them that are dead two steps on. So a still trail is left out.
+
+
+def find_emitter(run: Trajectory, step: int, count_period: int, effort: int) -> Emitter | None:
+    """For a run on the plane whose count has grown steadily, with that period, up to a step."""
+    live = int(run.live(step)[-1])
+    for horizon in _HORIZONS:
+        if horizon * live > effort * MOST_WORK // 4:
+            break
+        delays = (step + count_period * i // _MOST_DELAYS for i in range(_MOST_DELAYS))
+        cuts = ((start, _cut(run, start, horizon)) for start in delays)
+        start, first = next(((s, cut) for s, cut in cuts if cut and len(cut.changing)), (0, None))
+        if not first:
+            break
+        for period in _periods(first, count_period):
+            if not _lies_in(first.changing, run.board(start + period + horizon).points()):
+                continue
+            later = (_cut(run, start + laps * period, horizon) for laps in (1, 2))
+            found = _between(first, second := next(later), period, effort)
+            if found and found == _between(second, next(later), period, effort):
+                return found
+    return None
+
+
+def _periods(cut: _Cut, count_period: int) -> list[int]:
+    """Those that, with the periods of the objects, would give the count its period."""
+    others = math.lcm(*(orbit.period for orbit in cut.orbits))
+    shared = math.gcd(others, count_period)
+    divisors = [each for each in range(1, shared + 1) if shared % each == 0]
+    periods = {count_period * k // d for k in range(1, _MOST_FOLDS + 1) for d in divisors}
+    return sorted(each for each in periods if math.lcm(each, others) % count_period == 0)
+
+
+def _lies_in(part: Ints, whole: Ints) -> bool:
+    """Whether a sample of some cells is found among others, all moved alike. It spares a cut."""
+    places = np.sort(whole @ (1, 1 << 32))
+    sample = part[:: 1 + len(part) // 32] @ (1, 1 << 32)
+    moves = places - sample[0]
+    for place in sample[1:]:
+        found = np.searchsorted(places, place + moves) % len(places)
+        moves = moves[places[found] == place + moves]
+    return len(moves) > 0
+
+
+def _cut(run: Trajectory, step: int, horizon: int) -> _Cut | None:
+    """Of the board that comes `horizon` steps after a step."""
+    catalogue = catalogue_for(run.setup.rule)
+    earlier, later = run.boards([step, step + horizon + 2])
+    if not (grouped := group(earlier.points(), catalogue.table, horizon)):
+        return None
+    groups, shapes = grouped
+    found = [catalogue.numbers([shape], horizon) for shape in shapes_of(groups, shapes)]
+    orbits = Counter(catalogue.orbits[numbers[0]] for numbers in found if numbers)
+    sizes = np.diff(groups[:, STOP], prepend=0)
+    points = shapes[: sizes.sum()] + groups[:, :2].repeat(sizes, axis=0)
+    working = Bitmap.from_points(points[np.repeat([not each for each in found], sizes)])
+    return _Cut(orbits, working.population, (working - later.bitmap()).points())
+
+
+def _between(early: _Cut | None, late: _Cut | None, period: int, effort: int) -> Emitter | None:
+    if not early or not late or early.changing.shape != late.changing.shape:
+        return None
+    moves = late.changing - early.changing
+    if (moves != moves[0]).any():
+        return None
+    dx, dy = moves[0].tolist()
+    gained = sorts_in(late.orbits - early.orbits, effort)
+    lost = sorts_in(early.orbits - late.orbits, effort)
+    if gained is None or lost is None or lost - gained:
+        return None
+    emits = gained - lost
+    only_ships = early.working == late.working and emits and all(each.speed for each in emits)
+    if dx or dy:
+        return Emitter("rake" if only_ships else "puffer", period, dx, dy, emits)
+    return Emitter("gun", period, 0, 0, emits) if only_ships else None
