@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from pipeline.life.stages.arrays import evolve as evolve
     from pipeline.life.stages.basins import basins as basins
     from pipeline.life.stages.census import census as census
+    from pipeline.life.stages.identify import identify as identify
     from pipeline.life.stages.simulate import simulate as simulate
     from pipeline.stages.analyze import analyze as analyze
     from pipeline.stages.export import export as export
@@ -55,6 +56,7 @@ _HOMES = {
     "evolve": "life.stages.arrays",
     "basins": "life.stages.basins",
     "census": "life.stages.census",
+    "identify": "life.stages.identify",
     "simulate": "life.stages.simulate",
     "analyze": "stages.analyze",
     "export": "stages.export",

@@ -17,6 +17,7 @@ from pipeline.cli import (
     census,
     export,
     generate,
+    identify,
     measure,
     remove,
     report,
@@ -33,7 +34,7 @@ from pipeline.cli.options import Command
 
 _GROUPS: dict[str, list[Any]] = {
     "Tower of Hanoi": [generate.generate, search.search, solve.solve, sequence.sequence],
-    "Game of Life": [simulate.simulate, census.census, basins.basins],
+    "Game of Life": [identify.identify, simulate.simulate, census.census, basins.basins],
     "Results": [study.study, analyze.analyze, report.report, show.show, export.export],
     "Any graph": [measure.measure],
     "Upkeep": [verify.verify, remove.remove],
