@@ -10,7 +10,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from conftest import ROOT, assert_refused, command, contents, spawn, wait_for
+from conftest import ROOT, assert_refused, command, contents, saved, spawn, wait_for
 
 import pipeline
 from pipeline.execution import cluster as our_cluster
@@ -67,6 +67,8 @@ def all_stages(data, **options):
     pipeline.search("1..5", count=True, data=data, **options)
     pipeline.simulate(soup="8x8", seeds="1..1100", steps=20, data=data, **options)
     pipeline.analyze(radius=True, data=data, **options)
+    pipeline.census(700, data=data, **options)
+    pipeline.measure([saved("a.txt", "1 2\n2 1"), saved("b.txt", "1 2\n2 3")], data=data, **options)
 
 
 def test_a_cluster_that_loses_a_worker_writes_the_same_bytes(cluster, cli, port):

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import networkx as nx
 import pytest
+from conftest import assert_refused, contents, saved
 
 import pipeline
-from tests.conftest import assert_refused, contents, saved
 
 
 def some_graphs(count=6):
