@@ -109,7 +109,8 @@ class SearchPlan:
         states = cut.variant.pegs**cut.discs
         if self.is_whole:
             states = count_families(cut.symmetries(), cut.n)
-        rate = _seconds_per_state(cut.variant, cut.discs, cut.start)
+        few = discs_within(cut.variant, max(states * self.searches() // 32, 1 << 16))
+        rate = _seconds_per_state(cut.variant, min(cut.discs, few), cut.start)
         return float(self.searches() * states * rate * (_OUT_OF_CACHE if states >> 28 else 1))
 
     @property

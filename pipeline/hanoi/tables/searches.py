@@ -1,4 +1,4 @@
-"""What `search` finds with no edge table: complete searches from a tower, and true diameters."""
+"""What `search` finds with no edge table: searches from a tower, lengths, and true diameters."""
 
 import re
 from dataclasses import dataclass, replace
@@ -96,6 +96,30 @@ def is_searched(view: View, name: str) -> bool:
 
 
 SEARCHES = _Searches()
+
+
+HANOI_LENGTHS = Table(
+    "hanoi_lengths",
+    "Transfers from one tower, found by `search --length-only`.",
+    TRANSFER_KEY,
+    TRANSFER_VALUES[:1],
+    named_by=SearchKey,
+    since=3,
+)
+
+
+class _Lengths(HanoiKind):
+    plural = "lengths"
+    tables = (HANOI_LENGTHS,)
+
+    def rows_due(self, table: Table, name: str) -> int:
+        return SearchKey.named(name).graph.pegs - 1
+
+    def rebuild(self, view: View, table: Table, name: str) -> str:
+        return f"{SEARCHES.rebuild(view, table, name)} --length-only"
+
+
+LENGTHS = _Lengths()
 
 
 HANOI_DIAMETERS = Table(

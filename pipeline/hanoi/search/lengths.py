@@ -1,0 +1,120 @@
+"""When to use the search that remembers its parts, and when to give way to another.
+
+It goes through 1, 2, 3… discs anyway, and so shows its own cost and growth. It gets a share of the
+time that the other method would take, and after that goes on only while it promises to be first.
+"""
+
+import math
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+from pipeline.base import progress
+from pipeline.base.errors import PipelineError
+from pipeline.base.limits import free_memory
+from pipeline.base.text import in_bytes
+from pipeline.hanoi.puzzles.puzzle import Puzzle
+from pipeline.hanoi.puzzles.rules import Rules
+from pipeline.hanoi.puzzles.states import Placement
+
+_TRIAL_SHARE = 0.2  # Of the other method's time
+_LEAST_SECONDS_PER_STATE = 1e-9  # Of any other method. Asking for its real time takes a trial.
+_MOST_REFILLS = 500  # A search that fills its memory more often than this does not fit.
+_ENOUGH_TO_FORECAST = 200_000_000  # Bytes written. Until then the growth is still falling fast.
+_FREE_SHARE = 0.85  # Of free memory: this search fills what it is given.
+
+
+def serves(rules: Rules) -> bool:
+    """Move sets, also where the moves depend on the disc. On two pegs there are no gates."""
+    return rules.pegs > 2 and replace(rules, by_disc=()).move_set is not None
+
+
+def memory_for_lengths(puzzle: Puzzle, cap: int | None) -> int:
+    """What the search is given: no more than is free or allowed, or could be of use."""
+    useful = 20_000_000 + 16 * int(puzzle.pegs**puzzle.n)
+    return min(useful, cap or useful, int(_FREE_SHARE * free_memory()))
+
+
+def too_long(rules: Rules, n: int) -> PipelineError:
+    return PipelineError(
+        f"{rules.name} at n = {n} has distances beyond 63 bits; use at most {n - 1} discs"
+    ).because("too-large")
+
+
+class _GiveUp(Exception):
+    pass
+
+
+@dataclass
+class _Cost:
+    """Of all sizes so far. The first that writes anything is not timed: it loads the kernels."""
+
+    written: int = 0
+    growth: float = 1.0
+    seconds: float = 0.0
+
+    def add(self, written: int, seconds: float) -> None:
+        if self.written:
+            self.growth, self.seconds = written / self.written, self.seconds + seconds
+        self.written = written
+
+
+def remembered_lengths(
+    rules: Rules,
+    start: Placement,
+    goals: Sequence[Placement],
+    sizes: Sequence[int],
+    memory: int,
+    other_seconds: Callable[[], float],
+) -> Iterator[tuple[int, list[int | None]]]:
+    """Each of some ascending numbers of the smallest discs, with its length to each goal.
+
+    `other_seconds` is what another method would take for the last size; infinite if none fits. This
+    ends early if that method is to do the rest.
+    """
+    from pipeline.hanoi.search.remembering import RememberingSearch, TooSmall
+
+    search, cost, last = RememberingSearch(rules, start, goals, memory), _Cost(), sizes[-1]
+    other_seconds, most_written = cache(other_seconds), _MOST_REFILLS * memory
+    at_least = _LEAST_SECONDS_PER_STATE * rules.pegs**last / len(rules.symmetries)
+
+    def is_slower(seconds: float) -> bool:
+        """Than the other method for all the sizes that are left."""
+        share = sum(rules.pegs ** (size - last) for size in sizes if size >= n)
+        return bool(seconds > at_least and seconds > share * other_seconds())
+
+    def check() -> None:
+        task.advance(0, f"n = {n}")
+        if search.written > most_written or (
+            cost.written and is_slower(time.thread_time() - began)
+        ):
+            raise _GiveUp
+
+    def refuse_unless_other_fits(reach: str) -> None:
+        if other_seconds() == math.inf:
+            raise PipelineError(
+                f"{rules.name} at n = {last} does not fit in {in_bytes(memory)} of memory; the "
+                f"largest n that does is {reach}"
+            ).because("too-large")
+
+    with progress.task(f"lengths of {rules.name}") as task:
+        for n in range(1, last + 1):
+            if is_slower(cost.seconds * cost.growth / _TRIAL_SHARE) and is_slower(
+                cost.seconds * (cost.growth ** (last + 1 - n) - 1)
+            ):
+                return
+            if cost.written > _ENOUGH_TO_FORECAST and cost.growth > 1:
+                reach = n - 1 + int(math.log(most_written / cost.written, cost.growth))
+                if reach < min(size for size in sizes if size >= n):
+                    return refuse_unless_other_fits(f"about {reach}" if reach >= n else str(reach))
+            began = time.thread_time()
+            try:
+                found = search.lengths(n, check)
+            except (_GiveUp, TooSmall):
+                return refuse_unless_other_fits(str(n - 1))
+            except OverflowError:
+                raise too_long(rules, n) from None
+            cost.add(search.written, time.thread_time() - began)
+            if n in sizes:
+                yield n, found

@@ -1,0 +1,222 @@
+"""A search that remembers its parts: for Hanoi what HashLife is for Life. It finds lengths alone.
+
+All parts of one size are the same graph, and the depths at their gates repeat, up to a constant,
+far more often than not. A *port* of a part is the gates of one pair of pegs, or else the start or
+a goal alone. To *spread* is to turn the depths at which one port is entered into the exact depths
+at every port. For the few smallest discs that takes a table of distances. With more, the depths
+enter the sub-parts, which offer each other what they find, one move deeper, until no offer is an
+improvement. Each spread is remembered, once for all its images under the symmetries.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+
+from pipeline.base import progress
+from pipeline.base.arrays import Ints
+from pipeline.hanoi.puzzles.rules import Rules
+from pipeline.hanoi.puzzles.states import Placement
+from pipeline.hanoi.search import diagram_kernels as diagrams
+from pipeline.hanoi.search import spread_kernels as spreads
+from pipeline.hanoi.search.diagram_kernels import (
+    BODY,
+    END,
+    FAR,
+    FLAG_BITS,
+    LINK_SHIFT,
+    MARKED,
+    RECORDS,
+    ROOM,
+    Memory,
+)
+from pipeline.hanoi.search.spread_kernels import DONE, TOO_DEEP, Frames, Ports
+
+_MOST_LEAF_STATES = 2560  # Of all exits together. Their distances then stay in the cache.
+_MOST_SYMMETRIES = 120  # That are tried. With more pegs than four, few keep the children's order.
+_RECORDS_PER_CALL = 1 << 17
+_WORDS_PER_CALL = 1 << 24
+_FIRST_SLOTS = 1 << 16
+_SLOTS_SHARE = 1 / 6  # Of the memory
+_MOST_LOAD = 0.7  # Of the slots
+_KEPT_SHARE = 0.5  # Of a full memory
+
+
+class TooSmall(Exception):
+    """The memory does not hold the spreads that are under way."""
+
+
+class RememberingSearch:
+    """The distances from a start to some goals, for any number of their smallest discs."""
+
+    def __init__(
+        self, rules: Rules, start: Placement, goals: Sequence[Placement], memory: int
+    ) -> None:
+        ends = [np.array([0, *reversed(end)]) - 1 for end in (start, *goals)]  # By level
+        self._ports, self._goals = _ports(rules, ends[0], ends[1:])
+        self._small: list[list[int | None]] = []  # The lengths for as many discs as a leaf has
+        self._distances = self._leaf_distances(memory)
+        self._ports.pegs[: len(self._small)] = -1
+        (levels, ports, width), gates = self._ports.pegs.shape, self._distances.shape[1]
+        self._frames = Frames(
+            asked=np.zeros((levels + 1, 2), np.int64),
+            known=np.zeros((levels, rules.pegs, ports - 1, 2), np.int64),
+            offers=np.zeros((levels, rules.pegs, ports, 2), np.int64),
+            found=np.zeros((ports - 1, 2), np.int64),
+        )
+        leaf, branch, spread = BODY + -(-gates // 8), BODY + 2 * width, BODY + 2 * (ports - 1)
+        words = max((memory - self._distances.nbytes) // 8, 64)
+        self._most_slots = min(int(words * _SLOTS_SHARE), 2**32 - 1)
+        records = np.empty(words - self._most_slots, np.int64)  # It costs only as it is used.
+        self._memory = Memory(
+            words=records,
+            bytes=records.view(np.uint8),
+            slots=np.zeros(min(_FIRST_SLOTS, self._most_slots), np.int64),
+            counters=np.array([spread, 0, 0, 0], np.int64),
+            newest=np.zeros(levels, np.int64),
+            children=np.zeros((levels, width, 2), np.int64),
+            scratch=np.zeros(gates, np.uint8),
+            sizes=np.array([[leaf, leaf], [branch, branch], [5, 4], [spread, BODY]], np.int64),
+        )
+        self._first = spread  # The address of the first record. Before it, node 0 reads as zeros.
+        self._memory.words[: self._first] = 0
+        self.written = 0  # Bytes of records so far, forgotten or not: a measure of the work
+
+    def lengths(self, n: int, check: Callable[[], None] = lambda: None) -> list[int | None]:
+        """To each goal; None if no moves lead there. `check` is called often, and may raise.
+
+        After any error, such as `TooSmall` or `OverflowError`, this search is of no more use.
+        """
+        if n < len(self._small):
+            return self._small[n]
+        self._make_room(n + 2)
+        spreads.begin(self._memory, self._ports, self._frames, n)
+        level, depths = n, np.empty_like(self._distances[0, 0])
+        while level != DONE:
+            self._make_room(n + 2)
+            memory, end = self._memory, self._memory.counters[END]
+            level = spreads.work(memory, self._ports, self._frames, self._distances, depths, level)
+            self.written += 8 * int(memory.counters[END] - end)
+            if level == TOO_DEEP:
+                raise OverflowError
+            progress.stop_if_cancelled()
+            check()
+        return [self._depth_at(port, children[: n + 1]) for port, children in self._goals]
+
+    def _depth_at(self, port: int, children: Ints) -> int | None:
+        (node, offset), small = self._frames.found[port].tolist(), len(self._small)
+        above, gate = children[small:][::-1].copy(), self._gate(children[:small])
+        depth = spreads.depth_at(self._memory, node, above, gate)
+        return None if depth < 0 else offset + depth
+
+    def _gate(self, children: Ints) -> int:
+        """A state's place in its port, from its child at each level."""
+        return int(children[1:] @ self._ports.pegs.shape[2] ** np.arange(len(children) - 1))
+
+    def _leaf_distances(self, memory: int) -> Ints:
+        """For as many discs as leave them few, and each within a byte. Fills `_small`."""
+        pegs, crossings, *_ = self._ports
+        (levels, ports, width), exits = pegs.shape, crossings.shape[2]
+        distances: Ints = np.zeros((ports, 1, exits), np.uint8)
+        for level in range(1, levels + 1):
+            row = distances[-1, 0].reshape(exits, -1)
+            self._small.append([int(row[p, self._gate(way[:level])]) for p, way in self._goals])
+            shape = ports, width**level, exits * width**level
+            if level == levels or shape[2] > _MOST_LEAF_STATES or 8 * np.prod(shape) > memory:
+                break
+            more: Ints = np.full(shape, FAR, np.uint8)
+            known: Ints = np.empty((crossings.shape[1], distances.shape[2]), np.uint8)
+            spreads.add_disc(distances, pegs[level], crossings[level], more, known)
+            if more.max() == FAR:
+                break
+            distances = more
+        return distances
+
+    def _make_room(self, least: int) -> None:
+        """For at least so many records: by a larger hash table, or else by forgetting."""
+        while self._free_slots() < _RECORDS_PER_CALL and len(self._memory.slots) < self._most_slots:
+            self._index(min(4 * len(self._memory.slots), self._most_slots))
+        if self._room() < least:
+            self._forget()
+            if self._room() < 2 * least:
+                raise TooSmall
+        self._memory.counters[ROOM] = min(self._room(), _RECORDS_PER_CALL)
+
+    def _free_slots(self) -> int:
+        return int(_MOST_LOAD * len(self._memory.slots) - self._memory.counters[RECORDS])
+
+    def _room(self) -> int:
+        words, counters, sizes = self._memory.words, self._memory.counters, self._memory.sizes
+        return min(self._free_slots(), int((len(words) - counters[END]) // sizes.max()) - 1)
+
+    def _forget(self) -> None:
+        """Keep what is under way, and then the spreads of the most discs, the latest first."""
+        memory, counters, end = self._memory, self._memory.counters, int(self._memory.counters[END])
+        most_records, most_words = (int(_KEPT_SHARE * counters[i]) for i in (RECORDS, END))
+        counters[RECORDS] = counters[MARKED] = 0
+        roots = [pairs[..., 0] for pairs in self._frames[:3]]
+        for nodes in roots:
+            for node in nodes[nodes > 0].tolist():
+                diagrams.mark(memory, node >> FLAG_BITS)
+        for at in memory.newest[::-1].tolist():
+            while at and counters[RECORDS] < most_records and counters[MARKED] < most_words:
+                progress.stop_if_cancelled()
+                records = min(most_records, int(counters[RECORDS]) + 8 * _RECORDS_PER_CALL)
+                at = diagrams.mark_spreads(memory, at, records, most_words)
+        counters[END], memory.newest[:] = self._first, 0
+        self._each_record(diagrams.readdress, end)
+        for nodes in roots:
+            addresses = memory.words[nodes >> FLAG_BITS] >> LINK_SHIFT
+            nodes[:] = addresses << FLAG_BITS | nodes % (1 << FLAG_BITS)
+        self._each_record(diagrams.move, end)
+        self._index(len(memory.slots))
+
+    def _index(self, slots: int) -> None:
+        self._memory = self._memory._replace(slots=self._memory.newest)  # The old ones go first.
+        self._memory = self._memory._replace(slots=np.zeros(slots, np.int64))
+        self._each_record(diagrams.index, int(self._memory.counters[END]))
+
+    def _each_record(self, sweep: Callable[[Memory, int, int], int], end: int) -> None:
+        at = self._first
+        while at < end:
+            progress.stop_if_cancelled()
+            at = sweep(self._memory, at, min(end, at + _WORDS_PER_CALL))
+
+
+def _ports(rules: Rules, start: Ints, goals: list[Ints]) -> tuple[Ports, list[tuple[int, Ints]]]:
+    """The ports; and for each goal, the one that it is in and its child at each level."""
+    levels, width = len(start), rules.pegs - 2
+    moves = [sorted(rules.moves_of(size).moves) for size in range(1, levels)]
+    pairs = sorted({tuple(sorted(move)) for own in moves for move in own})
+    others = ([peg for peg in range(rules.pegs) if peg + 1 not in pair] for pair in pairs)
+    exits = [np.tile(pegs, (levels, 1)) for pegs in others]
+
+    def alone(state: Ints) -> Ints:
+        return np.tile(state.clip(min=0)[:, None], width)
+
+    def place(goal: Ints) -> Iterator[tuple[int, Ints]]:
+        for number, port in enumerate([*exits, alone(goal)]):
+            if (is_there := port == goal[:, None])[1:].any(axis=1).all():
+                exits[number : number + 1] = [port]
+                yield number, is_there.argmax(axis=1)
+
+    places = [next(place(goal)) for goal in goals]
+    crossings = np.full((levels, rules.pegs, len(exits)), -1, np.int64)
+    for level, own in enumerate(moves, 1):
+        for a, b in own:
+            crossings[level, a - 1, pairs.index((min(a, b), max(a, b)))] = b - 1
+    pegs = np.stack([*exits, alone(start)], axis=1).astype(np.int64)
+    return Ports(pegs, crossings, *_symmetries(rules, pegs[1:, :-1].swapaxes(0, 1))), places
+
+
+def _symmetries(rules: Rules, exits: Ints) -> tuple[Ints, Ints]:
+    """`images` and `canonical`, of those that keep or reverse the order of each exit's children."""
+    numbers = {
+        port[:, ::step].tobytes(): (number, int(step < 0))
+        for step in (-1, 1)
+        for number, port in enumerate(exits)
+    }
+    renamings = rules.symmetries[:_MOST_SYMMETRIES].astype(np.int64)
+    found = ([numbers.get(port.tobytes()) for port in renaming[exits]] for renaming in renamings)
+    images = np.array([[*each, (len(exits), 0)] for each in found if None not in each], np.int64)
+    ranks = 2 * images[:, :, :1] + (images[:, :, 1:] ^ np.arange(2))
+    return images, ranks.argmin(axis=0)
