@@ -3,13 +3,13 @@
 from pipeline.graph.tables import FILES
 from pipeline.hanoi.tables.graphs import GRAPHS, STATES
 from pipeline.hanoi.tables.rules import RULES
-from pipeline.hanoi.tables.searches import DIAMETERS, SEARCHES
+from pipeline.hanoi.tables.searches import DIAMETERS, LENGTHS, SEARCHES
 from pipeline.life.tables.batches import RUNS
 from pipeline.life.tables.censuses import CENSUSES
 from pipeline.life.tables.spaces import SPACES
 from pipeline.store.folder import Store
 
-KINDS = (STATES, RULES, GRAPHS, SEARCHES, DIAMETERS, RUNS, SPACES, CENSUSES, FILES)
+KINDS = (STATES, RULES, GRAPHS, SEARCHES, LENGTHS, DIAMETERS, RUNS, SPACES, CENSUSES, FILES)
 TABLES = tuple(table for kind in KINDS for table in kind.tables)
 
 

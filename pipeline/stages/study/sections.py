@@ -9,7 +9,7 @@ from pipeline.graph.tables import FILES
 from pipeline.hanoi.stages import analyze as hanoi
 from pipeline.hanoi.tables.graphs import GRAPHS, HANOI_METRICS, STATES
 from pipeline.hanoi.tables.rules import RULES
-from pipeline.hanoi.tables.searches import DIAMETERS, SEARCHES
+from pipeline.hanoi.tables.searches import DIAMETERS, LENGTHS, SEARCHES
 from pipeline.life.tables.censuses import CENSUSES
 from pipeline.life.tables.results import RunResults
 from pipeline.life.tables.runs import ANALYZED, SIMULATED
@@ -35,7 +35,11 @@ class Stage:
 _HANOI = (*STATES.tables, *RULES.tables, *GRAPHS.tables)
 STAGES = (
     Stage("generate", "Hanoi states and edges", [t for t in _HANOI if t not in hanoi.ANALYZED]),
-    Stage("search", "Hanoi searches from a tower", (*SEARCHES.tables, *DIAMETERS.tables)),
+    Stage(
+        "search",
+        "Hanoi searches from a tower",
+        (*SEARCHES.tables, *LENGTHS.tables, *DIAMETERS.tables),
+    ),
     Stage("simulate", "Life runs", SIMULATED),
     Stage("census", "What Catagolue's soups leave", CENSUSES.tables),
     Stage("basins", "All boards of small Life worlds", SPACES.tables),
