@@ -37,6 +37,16 @@ def _join(parents: Ints, root: int, label: int) -> int:
     return root
 
 
+@kernel
+def join_pairs(parents: Ints, a: Ints, b: Ints) -> None:
+    """Join each label of `a` to that of `b`. Then each label's parent is the least of its set."""
+    for i in range(len(a)):
+        one, other = _root(parents, a[i]), _root(parents, b[i])
+        parents[max(one, other)] = min(one, other)
+    for label in range(len(parents)):
+        parents[label] = parents[parents[label]]
+
+
 @helper
 def _end_of_row(cells: Ints, at: int, y: int) -> int:
     while at < len(cells) and cells[at, Y] == y:

@@ -153,11 +153,13 @@ def _kind(start: int | None, period: int, moves: bool) -> str:
 
 
 def _ranges(run: Trajectory, steps: int, effort: int) -> list[RuleRange]:
-    """For the first so many steps; none if that is too much work, or not on the plane."""
+    """For the first so many steps on the plane. If that is too much work, the first few may still
+    show that no other rule will do."""
     setup, most = run.setup, effort * MOST_FOR_RULES
-    if not setup.is_free or steps > effort * 2 * MOST_STEPS:
+    if not setup.is_free or setup.cells.population > most // 10:
         return []
-    if (live := run.live(steps)).sum(dtype=float) > most:
-        return []
-    used = arrangements_used(setup.cells.points(), setup.rule, steps, int(live.max()))
-    return rule_ranges(setup.rule, used)
+    live = run.live(min(steps, 2 * effort * MOST_STEPS))
+    work = live.cumsum(dtype=float)
+    taken = len(live) - 1 if work[-1] <= most else int(work.searchsorted(most // 10))
+    used = arrangements_used(setup.cells.points(), setup.rule, taken, int(live[: taken + 1].max()))
+    return [each for each in rule_ranges(setup.rule, used) if taken == steps or each.rules == 1]

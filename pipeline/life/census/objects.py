@@ -16,7 +16,9 @@ from typing import NamedTuple
 import numpy as np
 
 from pipeline.base import progress
-from pipeline.base.arrays import Flags, Ints
+from pipeline.base.arrays import Flags, Ints, stretch_starts
+from pipeline.base.limits import require_memory
+from pipeline.life.ash import step_kernels
 from pipeline.life.ash.orbits import EVER_MOST_ORBIT_CELLS, Orbit, find_orbit, table_of
 from pipeline.life.ash.proof import Ash
 from pipeline.life.boards.neighbourhoods import ARRANGEMENTS, CENTRE
@@ -35,7 +37,7 @@ _HEXAGONAL = np.array(_TURNS + [turn[::-1] for turn in _TURNS])
 # The live neighbours of a cell that stays dead: for each island, the bits of its cells.
 Crowd = frozenset[tuple[int, int]]
 
-MOST_CUT_CELLS = 500_000  # Over all the phases of different groups.
+MOST_CUT_CELLS = 1_500_000  # Over all the phases of different groups.
 _MOST_TRIES = 2000  # Of ways to join islands. After that, the best so far is taken.
 
 
@@ -133,7 +135,7 @@ def apgcode(orbit: Orbit) -> str:
     for phase in orbit.phases:
         progress.stop_if_cancelled()
         width, height = (np.ptp(phase, axis=0) + 1).tolist()
-        if (width + 2) * (height + 2) <= _LARGEST_AREA:
+        if (width + 2) * (height + 2) <= _LARGEST_AREA and len(phase) <= 5 * _LONGEST_TEXT:
             texts += [encode(_picture(phase @ matrix.T)) for matrix in matrices]
     best = min(texts, key=lambda text: (len(text), text), default="")
     return f"x{prefix}_{best}" if 0 < len(best) <= _LONGEST_TEXT else f"ov_{prefix}"
@@ -160,42 +162,30 @@ def split_into_parts(orbit: Orbit) -> list[Ints]:
 
 def _islands(orbit: Orbit) -> tuple[list[int], set[Crowd]]:
     """The island of each cell of the first phase, and every crowd of several islands."""
-    first = [(x, y) for x, y in orbit.phases[0].tolist()]
-    labels = {cell: label for label, cell in enumerate(first)}
-    parents, crowds = list(range(len(first))), set()
-    offsets, lives = _neighbours(orbit.rule), orbit.rule.table
-
-    def root(label: int) -> int:
-        while parents[label] != label:
-            parents[label] = parents[parents[label]]
-            label = parents[label]
-        return label
-
-    for _ in range(orbit.period):
-        progress.stop_if_cancelled()
-        around: dict[tuple[int, int], dict[int, int]] = defaultdict(dict)
-        for (x, y), label in labels.items():
-            island = root(label)
-            for dx, dy, bit in offsets:
-                around[x - dx, y - dy][bit] = island
-        labels = {}
-        for cell, crowd in around.items():
-            bits, members = sum(crowd), set(crowd.values())
-            if lives[bits] or bits & CENTRE:
-                island = root(members.pop())
-                for member in members:
-                    parents[root(member)] = island
-                if lives[bits]:
-                    labels[cell] = island
-            elif len(members) > 1:
-                crowds.add(frozenset((member, bit) for bit, member in crowd.items()))
-        if sum(label == parent for label, parent in enumerate(parents)) == 1:
-            return [0] * len(first), set()
-    for label, (x, y) in enumerate(first):
-        parents[root(label)] = root(labels[x + orbit.dx, y + orbit.dy])
-    island_of = [root(label) for label in range(len(first))]
-    crowds = {frozenset(_bits_by(island_of, crowd).items()) for crowd in crowds}
-    return island_of, {crowd for crowd in crowds if len(crowd) > 1}
+    points, sizes = np.concatenate(orbit.phases), [len(phase) for phase in orbit.phases]
+    require_memory(600 * len(points), "cutting a group into objects", "use a smaller pattern")
+    (x, y), (width, height) = (points - points.min(axis=0) + 1).T, np.ptp(points, axis=0) + 3
+    places = (np.repeat(np.arange(orbit.period), sizes) * height + y) * width + x
+    # An entry for each live cell and each place that it affects, sorted by that place.
+    dx, dy, bits = np.array(_neighbours(orbit.rule)).T
+    affected = (places - (dy * width + dx)[:, None]).ravel()
+    order = affected.argsort(kind="stable")
+    cells, bits = order % len(points), bits[order // len(points)]
+    starts = stretch_starts(affected[order])
+    around, counts = np.add.reduceat(bits, starts), np.diff(starts, append=len(order))
+    lives = table_of(orbit.rule)[around]
+    joins = np.repeat(lives | (around & CENTRE > 0), counts)
+    leaders, island = np.repeat(cells[starts], counts), np.arange(len(points))
+    # The places that live are the cells of the second phase, and so on round to the first.
+    step_kernels.join_pairs(island, cells[starts[lives]], np.roll(island, -sizes[0]))
+    step_kernels.join_pairs(island, leaders[joins], cells[joins])
+    island_of, is_crowd = island.tolist(), island[leaders] != island[cells]
+    crowds = set()
+    for i in np.flatnonzero(np.logical_or.reduceat(is_crowd, starts)).tolist():
+        own = slice(starts[i], starts[i] + counts[i])
+        crowd = zip(cells[own].tolist(), bits[own].tolist(), strict=True)
+        crowds.add(frozenset(_bits_by(island_of, crowd).items()))
+    return island_of[: sizes[0]], crowds
 
 
 @lru_cache(16)

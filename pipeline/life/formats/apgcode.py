@@ -22,9 +22,10 @@ CODE = re.compile(r"x([spq])([0-9]{1,9})_([0-9a-z]+)")
 WITH_RULE = re.compile(rf"\b{CODE.pattern}(?:/[bgr][0-9s][\w-]*)?\b")
 
 _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
+_CODES = np.frombuffer(_DIGITS.encode(), np.uint8)
 _GAPS = ["", "0", "w", "x", *(f"y{digit}" for digit in _DIGITS)]  # By their number of columns.
 _GAP_WIDTHS = {gap: width for width, gap in enumerate(_GAPS)}
-_EMPTY_COLUMNS = re.compile(f"0{{1,{len(_GAPS) - 1}}}")
+_EMPTY_COLUMNS = re.compile(f"0{{2,{len(_GAPS) - 1}}}")
 
 
 def parse(passage: Passage) -> Pattern:
@@ -65,8 +66,7 @@ def decode(code: str) -> Bitmap:
 def encode(picture: Flags) -> str:
     """The part after `_` for one phase in one orientation, given without empty margins."""
     height, width = picture.shape
-    strips = np.pad(picture, ((0, -height % 5), (0, 0))).reshape(-1, 5, width)
-    columns = np.packbits(strips, axis=1, bitorder="little")[:, 0]
-    spelled = ("".join(_DIGITS[column] for column in strip) for strip in columns.tolist())
-    text = "z".join(strip.rstrip("0") for strip in spelled)
+    strips = np.concatenate([picture, np.zeros((-height % 5, width), bool)]).reshape(-1, 5, width)
+    columns = _CODES[np.packbits(strips, axis=1, bitorder="little")[:, 0]]
+    text = b"z".join(strip.tobytes().rstrip(b"0") for strip in columns).decode()
     return _EMPTY_COLUMNS.sub(lambda gap: _GAPS[len(gap[0])], text)
