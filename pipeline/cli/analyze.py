@@ -1,6 +1,6 @@
 """`pipeline analyze`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -8,6 +8,7 @@ import pipeline
 from pipeline.base.text import counted, listed
 from pipeline.cli import output
 from pipeline.cli.distances import WithDistances, print_summaries
+from pipeline.cli.identify import Effort
 from pipeline.cli.options import DEFAULT_DATA, Data, DryRun, Jobs, Json, Radius, Scheduler, call
 
 
@@ -20,6 +21,13 @@ def analyze(
     distances: WithDistances = False,
     no_diameter: Annotated[bool, Option("--no-diameter", help="Leave out the diameter.")] = False,
     no_census: Annotated[bool, Option("--no-census", help="Leave out the fates of runs.")] = False,
+    per_step: Annotated[
+        bool, Option("--per-step", help="Measure extent, entropy and activity at each step.")
+    ] = False,
+    run: Annotated[
+        str | None, Option(metavar="GLOB", help="Only runs whose ids match, or start like this.")
+    ] = None,
+    effort: Effort = 1,
     data: Data = DEFAULT_DATA,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
@@ -35,10 +43,11 @@ def analyze(
         output.as_json(result)
     elif dry_run:
         output.estimate(result.estimate)
-    elif result.graphs or result.runs:
+    elif result.graphs or result.runs or result.measured:
         parts = [
             (len(result.graphs), "graph", "hanoi_metrics"),
             (result.runs, "run", "life_summary"),
+            (result.measured, "run", "life_measures"),
         ]
         for count, noun, table in parts:
             if count:
@@ -54,3 +63,18 @@ def analyze(
         )
     if not json:
         print_summaries(result.distances)
+        _print_activity(result.activity)
+
+
+def _print_activity(groups: list[dict[str, Any]]) -> None:
+    """Only a sweep has groups to rank."""
+    if len(groups) > 1:
+        output.say("From frozen to chaotic, as means at the last step with their standard errors:")
+        rounded = [
+            {
+                name: round(value, 4) if type(value) is float else value
+                for name, value in row.items()
+            }
+            for row in groups
+        ]
+        output.table(rounded, groups[0])

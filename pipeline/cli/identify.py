@@ -60,7 +60,7 @@ def _print(pattern: Mapping[str, Any], is_alone: bool) -> None:
     output.say(f"{pattern['source']} {pattern['description']}.")
     facts = [f"{counted(pattern['cells'], 'cell')} in {pattern['width']}x{pattern['height']}"]
     if pattern["heat"]:
-        facts.append(f"heat {round(pattern['heat'], 2):,}")
+        facts.append(f"heat {round(pattern['heat'], 2):,.10g}")
     if pattern["apgcode"]:
         facts.append(pattern["apgcode"])
     facts += map(_range_in_words, pattern["rule_ranges"][:1])

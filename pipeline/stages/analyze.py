@@ -1,21 +1,28 @@
 """`analyze`: measure what is stored and not yet measured."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from pipeline.base import defaults
-from pipeline.base.arguments import checked
+from pipeline.base.arguments import checked, option
+from pipeline.base.errors import PipelineError, excerpt
 from pipeline.base.limits import Estimate
 from pipeline.base.notebook import Displayed
 from pipeline.base.text import PathLike
-from pipeline.base.validation import Numbers, parse_choice
+from pipeline.base.validation import Numbers, parse_choice, refuse_any, require_within
 from pipeline.execution.execute import Plan, Settings, execute
 from pipeline.execution.jobs import Job
 from pipeline.hanoi.puzzles.states import DISCS, parse_discs
 from pipeline.hanoi.stages import analyze as hanoi
+from pipeline.life.ash.proof import EFFORTS
 from pipeline.life.stages import analyze as life
-from pipeline.life.tables.runs import ANALYZED
+from pipeline.life.stages import measures
+from pipeline.life.stages.rounds import is_chosen
+from pipeline.life.tables.batches import runs_of
+from pipeline.life.tables.runs import ANALYZED, LIFE_RUNS, RUN_TABLES
 from pipeline.registry import DataFolder
 from pipeline.store.schema import Record, Table
+
+_ROWS_PER_PROCESS = 100_000  # Measuring small boards is mostly Python's work.
 
 
 @dataclass(frozen=True)
@@ -24,6 +31,9 @@ class Analyzed(Displayed):
 
     `fates` says how many of those runs have each fate. If they are few, `descriptions` says of
     each, in words, what it ends as.
+
+    With `per_step`, `measured` is how many runs got rows in `life_measures`. If several are stored,
+    `activity` has a record for each rule, or other group of the chosen runs, least active first.
     """
 
     graphs: list[str]
@@ -32,6 +42,8 @@ class Analyzed(Displayed):
     fates: dict[str, int]
     descriptions: dict[str, str]
     distances: list[Record]  # If asked for: the Wiener index and its kin, for each stored graph.
+    measured: int = 0
+    activity: list[Record] = field(default_factory=list)
 
 
 @checked
@@ -43,6 +55,9 @@ def analyze(
     diameter: bool = True,
     distances: bool = False,
     census: bool = True,
+    per_step: bool = False,
+    run: str | None = None,
+    effort: int = 1,
     data: PathLike = defaults.DATA,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -60,6 +75,9 @@ def analyze(
         distances: Count all distances in each graph too, which takes a search from every orbit of
             states.
         census: Find each run's fate, objects, heat and volatility.
+        per_step: Fill `life_measures` too, by stepping each run again.
+        run: Only the runs whose ids match this glob, or start like this; and no graphs.
+        effort: Multiplies the limits of the census, and tries again where it left a run open.
         data: The folder of tables.
         jobs: Threads to use on each machine; by default all cores.
         scheduler: The address of a Dask scheduler to run on.
@@ -71,9 +89,16 @@ def analyze(
     """
     if only is not None:
         only = parse_choice(only, "only", ("hanoi", "life"))
+    require_within(effort, "effort", EFFORTS)
+    if only == "hanoi":
+        refuse_any("is for runs of Life", per_step=per_step or None, run=run)
+    only = only if run is None else "life"
     sizes = DISCS if n is None else parse_discs(n)
     store = DataFolder(data)
     store.prepare()
+    stored = (each for batch in store.names(LIFE_RUNS) for each in runs_of(store, batch))
+    if run is not None and not any(is_chosen(each, run) for each in stored):
+        raise PipelineError(f"no run matches {excerpt(run)}; see `pipeline show life_runs`")
     tables: list[Table] = []
     planned: list[Job] = []
     if only != "life":
@@ -81,15 +106,19 @@ def analyze(
         planned += hanoi.jobs(store, diameter, radius, distances, sizes)
     if only != "hanoi":
         tables += ANALYZED
-        planned += life.jobs(store, census)
+        planned += life.jobs(store, census, run, effort)
+        planned += measures.jobs(store, run) if per_step else []
     runs = sum(job.runs for job in planned if isinstance(job, life.BatchAnalysis))
+    rows = sum(job.rows for job in planned if isinstance(job, measures.BatchMeasures))
     plan = Plan(
         "analyze",
         tables,
         planned,
         "analyzing",
-        "`remove` the largest graphs, and `search` them",
-        processes=runs // life.RUNS_PER_PROCESS if census else 0,
+        f"choose fewer runs with {option('run')}"
+        if per_step
+        else "`remove` the largest graphs, and `search` them",
+        processes=(runs // life.RUNS_PER_PROCESS if census else 0) + rows // _ROWS_PER_PROCESS,
     )
     settings = Settings(store, jobs, scheduler, dry_run=dry_run or not store.root.is_dir())
     findings = life.Findings()
@@ -101,4 +130,17 @@ def analyze(
         dict(sorted(findings.fates.items(), key=lambda pair: (-pair[1], pair[0]))),
         dict(sorted(findings.descriptions.items())),
         hanoi.distance_summaries(store) if distances and only != "life" and not dry_run else [],
+        sum(job.runs for job in executed.due if isinstance(job, measures.BatchMeasures)),
+        _activity(store, run) if per_step and not settings.dry_run else [],
     )
+
+
+def _activity(store: DataFolder, glob: str | None) -> list[Record]:
+    if sum(store.label(LIFE_RUNS, batch).rows for batch in store.names(LIFE_RUNS)) < 2:
+        return []
+    from pipeline.life.tables.results import RunResults, varied  # Late, for it loads polars.
+
+    results = RunResults.of(store.snapshot(*RUN_TABLES))
+    members = results.members.filter([is_chosen(run, glob) for run in results.members["run"]])
+    factors = [*dict.fromkeys(["rule", *varied(members)])]
+    return results.activity_by(members, factors).to_dicts()

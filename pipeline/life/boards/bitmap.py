@@ -142,7 +142,7 @@ class Bitmap:
         from pipeline.life.boards import bitmap_kernels
 
         words = self.words.copy()
-        bitmap_kernels.take_away(self.places, words, other.places, other.words)
+        bitmap_kernels.take_away(self.places, self.words, other.places, other.words, words)
         return Bitmap(self.places[words != 0], words[words != 0])
 
     def bitmap(self) -> "Bitmap":

@@ -42,8 +42,10 @@ def move(places: Ints, words: Words, dx: int, dy: int, new_places: Ints, new_wor
 
 
 @kernel
-def take_away(places: Ints, words: Words, other_places: Ints, other_words: Words) -> int:
-    """Clear the cells that another bitmap has too. Returns how many they were."""
+def take_away(
+    places: Ints, words: Words, other_places: Ints, other_words: Words, rest: Words
+) -> int:
+    """Count the cells that another bitmap has too, and clear them in `rest` unless it is empty."""
     j = shared = 0
     for i in range(len(words)):
         place = places[i, 1], places[i, 0]
@@ -51,7 +53,8 @@ def take_away(places: Ints, words: Words, other_places: Ints, other_words: Words
             j += 1
         if j < len(other_words) and (other_places[j, 1], other_places[j, 0]) == place:
             shared += popcount(words[i] & other_words[j])
-            words[i] &= ~other_words[j]
+            if len(rest):
+                rest[i] &= ~other_words[j]
     return shared
 
 

@@ -136,7 +136,8 @@ def describe_pattern(pattern: Mapping[str, Any]) -> str:
         return f"dies out at step {start:,}" if start else "is empty"
     if kind == "unknown":
         growth = f"; it {_growth(pattern)}" if pattern["gain"] else ""
-        return f"is not identified within the limit of {counted(pattern['steps'], 'step')}{growth}"
+        steps = counted(pattern["steps"], "step")
+        return f"is not identified within the limits, after {steps}{growth}"
     if not pattern["proved"]:
         return f"{describe_emitter(pattern)} (evidence, not proof)"
     total = sum(each["count"] for each in objects)

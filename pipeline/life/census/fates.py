@@ -7,17 +7,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.base.arrays import Ints
+from pipeline.base.arguments import option
+from pipeline.base.arrays import Ints, ceil_div
 from pipeline.life import engines
 from pipeline.life.ash import step_kernels
 from pipeline.life.ash.orbits import Orbit
-from pipeline.life.ash.proof import LONGEST_PERIOD, MOST_ASH_CELLS, MOST_WORK, Ash, settled_ash
+from pipeline.life.ash.proof import (
+    LONGEST_PERIOD,
+    MOST_ASH_CELLS,
+    MOST_WORK,
+    Ash,
+    next_collision,
+    settled_ash,
+)
 from pipeline.life.boards.rules import Rule
 from pipeline.life.boards.setup import Setup
 from pipeline.life.census.bounded import ash_in_world
 from pipeline.life.census.objects import Object, count_objects
 from pipeline.life.engines import TILES
-from pipeline.life.runs.series import Summary, find_growth, settled_step
+from pipeline.life.runs.series import Growth, Summary, find_growth, settled_step
 from pipeline.life.runs.trajectory import Trajectory
 
 FATES = ("extinct", "settled", "growing", "open")
@@ -44,56 +52,87 @@ class Fate:
 
     name: str
     census: Census = Census()
+    growth: Growth | None = None
 
 
-def fate_of(trajectory: Trajectory, steps: int, summary: Summary, is_soup: bool) -> Fate:
-    """Of a run of so many steps, whose trajectory knows its ending."""
+def fate_of(
+    trajectory: Trajectory, steps: int, summary: Summary, is_soup: bool, effort: int = 1
+) -> Fate:
+    """Of a run of so many steps, whose trajectory knows its ending.
+
+    `effort` multiplies the limits. Above 1, the proof is tried whatever the counts say.
+    """
     setup, ending = trajectory.setup, trajectory.ending
-    is_listable = summary.final <= MOST_ASH_CELLS
+    is_listable = summary.final <= effort * MOST_ASH_CELLS
     if ending.outcome == "extinct":
         return Fate("extinct", Census(Counter()))
     if ending.period and not is_listable:
         return Fate("settled")
     if ending.period:
         last = setup.with_cells(trajectory.board(steps))
-        return Fate("settled", census_of_cycle(last, ending.period, ending.outcome == "moving"))
+        moves = ending.outcome == "moving"
+        return Fate("settled", census_of_cycle(last, ending.period, moves, effort))
     if summary.has_jumped and setup.world.finite:
         return Fate("open")
     if summary.has_jumped:
-        return _fate_after_jump(setup.with_cells(trajectory.board(steps)))
-    longest = _longest_period_to_try(steps, summary, is_soup)
+        return _fate_after_jump(setup.with_cells(trajectory.board(steps)), effort)
+    longest = _longest_period_to_try(steps, summary, is_soup, effort)
     if longest and setup.is_free and is_listable:
-        census = census_if_settled(trajectory.board(steps).points(), setup.rule, longest)
+        census = census_if_settled(trajectory.board(steps).points(), setup.rule, longest, effort)
         if census:
             return Fate("settled", census)
-    return Fate("growing" if summary.gain else "open")
+    if summary.gain and summary.gain_period:
+        return Fate("growing", growth=Growth(summary.gain, summary.gain_period))
+    return Fate("open")
 
 
-def _longest_period_to_try(steps: int, summary: Summary, is_soup: bool) -> int:
+def limit_met(
+    trajectory: Trajectory, steps: int, summary: Summary, is_soup: bool, effort: int
+) -> str | None:
+    """For a run that is `open`, the limit that may be the reason, and how to lift it."""
+    setup, most = trajectory.setup, effort * MOST_ASH_CELLS
+    is_periodic = summary.settled_step is not None
+    if not setup.is_free or (not is_periodic and (is_soup or summary.final > 2 * summary.initial)):
+        return None
+    if summary.final > most:
+        more = option("effort", ceil_div(summary.final, MOST_ASH_CELLS))
+        return f"no proof is tried on over {most:,} cells, but {more} tries one"
+    if not summary.has_jumped and not _longest_period_to_try(steps, summary, is_soup, effort):
+        more = option("effort", 2)
+        return f"so large a run gets no proof before its count is periodic, but {more} tries one"
+    if is_periodic and next_collision(trajectory.board(steps), setup.rule) is None:
+        longest = min(effort * LONGEST_PERIOD, effort * MOST_WORK // max(summary.final, 1))
+        more = option("effort", 10 * effort)
+        return f"the proof looks for periods up to {longest:,}, and further with {more}"
+    return None
+
+
+def _longest_period_to_try(steps: int, summary: Summary, is_soup: bool, effort: int) -> int:
     """For a board that has not recurred; 0 if no proof is to be tried."""
-    if summary.settled_step is not None and not summary.gain:
-        return LONGEST_PERIOD
+    if (summary.settled_step is not None or effort > 1) and not summary.gain:
+        return effort * LONGEST_PERIOD
     is_small = steps <= _SMALL_STEPS and summary.final <= _SMALL_CELLS
     return _SMALL_PERIOD if is_small and not is_soup else 0
 
 
-def _fate_after_jump(last: Setup) -> Fate:
+def _fate_after_jump(last: Setup, effort: int) -> Fate:
     """The counts before the last step are unknown, so those after it are looked at."""
     live = Trajectory(last).live(_STEPS_AFTER_JUMP)
-    if find_growth(live):
-        return Fate("growing")
-    if not last.is_free or live[0] > MOST_ASH_CELLS or settled_step(live) is None:
+    if growth := find_growth(live):
+        return Fate("growing", growth=growth)
+    is_promising = effort > 1 or settled_step(live) is not None
+    if not last.is_free or live[0] > effort * MOST_ASH_CELLS or not is_promising:
         return Fate("open")
-    census = census_if_settled(last.cells.points(), last.rule, LONGEST_PERIOD)
+    census = census_if_settled(last.cells.points(), last.rule, effort * LONGEST_PERIOD, effort)
     return Fate("settled", census) if census else Fate("open")
 
 
-def census_if_settled(points: Ints, rule: Rule, longest: int) -> Census | None:
+def census_if_settled(points: Ints, rule: Rule, longest: int, effort: int = 1) -> Census | None:
     """For a board on the plane that is not known to recur; None unless it is proved settled.
 
     No group with a period above `longest` is looked for.
     """
-    ash = settled_ash(points, rule, longest)
+    ash = settled_ash(points, rule, longest, effort)
     return Census(count_objects(ash)) if ash else None
 
 

@@ -19,6 +19,7 @@ from pipeline.life.report import board_pictures
 from pipeline.life.report.camera import stride_for
 from pipeline.life.report.count_charts import CountChart, live_counts, turnover
 from pipeline.life.report.film import MOST_PLAYED_STEPS, Film, Player, closing_frame, shoot
+from pipeline.life.report.measures import per_step
 from pipeline.life.tables.results import RunResults
 from pipeline.life.tables.stored import StoredRun
 from pipeline.render import charts
@@ -34,21 +35,26 @@ _DENSE = 1000  # Live cells. A GIF with more is drawn smaller, as it compresses 
 @dataclass(frozen=True)
 class Featured:
     name: str
-    row: Record  # Of life_runs and life_summary, with `gain` and `gain_period` if it grows.
+    row: Record  # Of life_runs and life_summary.
     stored: StoredRun
     setup: Setup
     objects: list[Record]  # Of life_objects.
     stretches: pl.DataFrame
     stretch: int  # How many steps each stands for; 1 if every stored count is there.
+    measures: pl.DataFrame | None  # In the same stretches.
 
     @classmethod
     def of(cls, results: RunResults, row: Record, name: str) -> "Featured":
         stored = results.stored(row["run"])
-        if row["fate"] == "growing":
+        if row["fate"] == "growing" and not row["gain"]:  # Format 2 did not store it.
             row = row | stored.summary(stored.live())._asdict()
-        return cls(
-            name, row, stored, stored.setup(), results.objects(stored), *results.stretches(stored)
-        )
+        counts = *results.stretches(stored), results.measures(stored)
+        return cls(name, row, stored, stored.setup(), results.objects(stored), *counts)
+
+    @property
+    def is_log(self) -> bool:
+        """Whether its steps are drawn on a log scale."""
+        return bool(self.row["counts"] == "log" and self.row["steps"] > 100)
 
     @property
     def curve(self) -> charts.Curve:
@@ -102,6 +108,8 @@ def _add_run(report: Document, run: Featured, is_longest_lived: bool) -> None:
     notes.append(f"Its id is {row['run']}.")
     report.add(Heading(run.name), finding, Text(" ".join(notes)))
     report.add(_space_time(report, run) if run.setup.world.height == 1 else _player(report, run))
+    if run.measures is not None:
+        report.add(per_step(row["run"], run.name, run.measures, run.stretch, run.is_log))
 
 
 def _space_time(report: Document, run: Featured) -> Pictures:
@@ -118,12 +126,8 @@ def _space_time(report: Document, run: Featured) -> Pictures:
         f"A space-time picture of {run.name}",
         f"The row at steps 0 to {last:,}, each below the one before.",
     )
-    return Pictures([history, _counts(run, _chart(run, [(0, row["initial"])]))])
-
-
-def _chart(run: Featured, points: list[tuple[int, int]]) -> CountChart:
-    is_log = run.row["counts"] == "log" and run.row["steps"] > 100
-    return turnover(run.stretches, points, is_log)
+    chart = turnover(run.stretches, [(0, row["initial"])], run.is_log)
+    return Pictures([history, _counts(run, chart)])
 
 
 def _counts(run: Featured, chart: CountChart) -> Picture:
@@ -139,7 +143,7 @@ def _player(report: Document, run: Featured) -> Player:
             f"The player of {run.name} stops at step {film.last_played:,} of {row['steps']:,}; "
             "pipeline export draws any step."
         )
-    chart = _chart(run, [(frame.step, frame.live) for frame in frames])
+    chart = turnover(run.stretches, [(frame.step, frame.live) for frame in frames], run.is_log)
     thinning = stride_for(len(played) - 1, board_pictures.MOST_FRAMES, row["period"])
     animated = [*played[:-1:thinning], played[-1]]
     is_dense = sum(frame.live for frame in animated) > _DENSE * len(animated)

@@ -61,7 +61,7 @@ def add_life(report: Document, data: RunResults) -> None:
     )
     for noun, is_member in (("soup", _IS_SOUP), ("pattern", ~_IS_SOUP)):
         if len(members := data.members.filter(is_member)) >= _LEAST_GROUPED:
-            add_sweep(report, members, noun)
+            add_sweep(report, data, members, noun)
     chosen = to_feature(data.runs).to_dicts()
     names = run_names(chosen, data.runs)
     featured = [Featured.of(data, row, name) for row, name in zip(chosen, names, strict=True)]

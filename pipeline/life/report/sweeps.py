@@ -8,14 +8,13 @@ import polars as pl
 from pipeline.base.arrays import spans
 from pipeline.base.text import counted, listed
 from pipeline.life.report.count_charts import spreads_by_density
+from pipeline.life.report.measures import add_ranking
 from pipeline.life.report.runs import group_name
-from pipeline.life.tables.results import QUANTILES, group_spreads
+from pipeline.life.tables.results import QUANTILES, RunResults, group_spreads, varied
 from pipeline.render import charts
 from pipeline.render.document import Document, Finding, Heading, Picture, Pictures, Sheet
 
-_FACTORS = ("rule", "world", "soup", "symmetry", "stuck", "density")
 _FACTOR_WORDS = {"soup": "size", "stuck": "stuck cells", "density": "starting density"}
-_MOST_LENGTHS = 8  # More different numbers of steps than this were not chosen, but came about.
 _SERIES_PER_CHART, _MOST_SERIES, _MOST_GROUPS = 4, 16, 24
 _SPREAD = "the middle 80% of the runs"
 
@@ -29,17 +28,17 @@ class _Measure(NamedTuple):
 _LIFESPAN = _Measure("lifespan", "Lifespan", "Lifespan in steps")
 
 
-def add_sweep(report: Document, members: pl.DataFrame, noun: str) -> None:
+def add_sweep(report: Document, results: RunResults, members: pl.DataFrame, noun: str) -> None:
     """`members` has a row for each soup, or else each pattern, with the columns of its run."""
-    factors = _varied(members)
+    factors = varied(members)
     final, members = _with_final(members)
     title = f"{len(members):,} {noun}s"
     if not factors:
         report.add(Heading(title), _pooled_finding(members, noun), _histograms(members, noun))
         return
     groups = group_spreads(members, factors, final.column)
-    varied = listed([_FACTOR_WORDS.get(name, name) for name in factors])
-    report.add(Heading(f"{title}, by {varied}"), _finding(groups, factors, final, noun))
+    by = listed([_FACTOR_WORDS.get(name, name) for name in factors])
+    report.add(Heading(f"{title}, by {by}"), _finding(groups, factors, final, noun))
     measures = [final, _LIFESPAN] if groups["lifespan_low"].is_not_null().any() else [final]
     draw = _by_density if "density" in factors else _by_group
     report.add(Pictures(draw(report, groups, factors, measures, noun)))
@@ -50,14 +49,8 @@ def add_sweep(report: Document, members: pl.DataFrame, noun: str) -> None:
     )
     rows = groups.with_columns(pl.col(f"^{final.column}_.*$").round_sig_figs(4))
     report.add(Sheet(f"{noun}_groups", caption, rows, keys=len(factors)))
-
-
-def _varied(members: pl.DataFrame) -> list[str]:
-    factors = [name for name in _FACTORS if members[name].n_unique() > 1]
-    is_repeated = members.select("source", "seed", *factors).n_unique() < len(members)
-    if is_repeated and 1 < members["steps"].n_unique() <= _MOST_LENGTHS:
-        factors.insert(len(factors) - ("density" in factors), "steps")
-    return factors
+    if len(ranked := results.activity_by(members, factors)) > 1:
+        add_ranking(report, ranked, [group_name(row, factors) for row in ranked.to_dicts()], noun)
 
 
 def _with_final(members: pl.DataFrame) -> tuple[_Measure, pl.DataFrame]:

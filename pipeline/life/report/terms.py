@@ -46,6 +46,12 @@ LIFE_TERMS = (
         "gliders.",
         "outcomes?|unresolved",
     ),
+    Term(
+        "Activity",
+        "of the cells that live now or two steps on, the share that do not at both times. It is 0 "
+        "for still lifes and blinkers.",
+    ),
+    Term("Entropy", "how mixed the 2×2 blocks of a board are, from 0 bits to 4."),
     Term("Object", "a set of cells that goes on alone, and cannot be split into sets that do."),
     Term("Still life", "an object that never changes."),
     Term("Oscillator", "an object that repeats in place."),

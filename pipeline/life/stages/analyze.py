@@ -1,8 +1,8 @@
 """Summarising one stored batch of runs, recounting its kept boards, and taking its census."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -10,11 +10,19 @@ from pipeline.base.errors import reason_of
 from pipeline.base.limits import Estimate
 from pipeline.base.progress import notices, stop_if_cancelled
 from pipeline.execution.jobs import Context, Job, Output
-from pipeline.life.census.descriptions import MOST_DESCRIBED, describe_run
-from pipeline.life.census.fates import Census, Fate, fate_of
+from pipeline.life.census.descriptions import (
+    MOST_DESCRIBED,
+    describe_emitter,
+    describe_run,
+    speed_of,
+)
+from pipeline.life.census.fates import Census, Fate, fate_of, limit_met
+from pipeline.life.census.identity import identity_of
 from pipeline.life.census.objects import Object
 from pipeline.life.runs.counts import Counts
 from pipeline.life.runs.series import BYTES_PER_STEP, Summary
+from pipeline.life.stages.identify import record_of
+from pipeline.life.stages.rounds import in_rounds, is_chosen
 from pipeline.life.tables.runs import LIFE_OBJECTS, LIFE_RUNS, LIFE_STEPS, LIFE_SUMMARY, SIMULATED
 from pipeline.life.tables.stored import RunRow, StoredBatch, StoredRun
 from pipeline.store import columns
@@ -24,6 +32,8 @@ from pipeline.store.views import View
 from pipeline.store.writer import write
 
 RUNS_PER_PROCESS = 2000  # The census is mostly Python's work, which threads cannot share.
+_SLOW_CELLS = 2000  # The census of a last board with more may take long.
+_LEAST_IDENTIFIED = 4096  # Steps in which a growing run may show what it is.
 
 
 @dataclass
@@ -34,11 +44,35 @@ class Findings:
     descriptions: dict[str, str] = field(default_factory=dict)  # By run, if they are few.
 
     def note(self, output: Output) -> None:
-        if not isinstance(other := output.value, Findings):
-            return
-        self.fates += other.fates
-        is_few = self.fates.total() <= MOST_DESCRIBED
-        self.descriptions = self.descriptions | other.descriptions if is_few else {}
+        if isinstance(other := output.value, Findings):
+            self.fates += other.fates
+            self.descriptions |= other.descriptions
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """Which runs are to be analyzed, and how."""
+
+    census: bool
+    glob: str | None
+    effort: int  # Above 1, runs that are `open` or lack their objects are tried again.
+
+    def due(self, view: View, batch: str) -> list[Record]:
+        """Rows of `life_runs`. A batch's summary may hold only some of its runs."""
+        is_stored = view.is_finished(LIFE_SUMMARY, batch)
+        if is_stored and self.effort == 1:
+            label = view.label(LIFE_SUMMARY, batch)
+            is_whole = label.rows == view.label(LIFE_RUNS, batch).rows
+            if is_whole and (not self.census or "fate" in label.has):
+                return []
+        stored = view.file(LIFE_SUMMARY, batch).records() if is_stored else []
+        done = {row["run"] for row in stored if self._is_met_by(row)}
+        runs = view.file(LIFE_RUNS, batch).records(["run", "steps", "counts"])
+        return [run for run in runs if run["run"] not in done and is_chosen(run["run"], self.glob)]
+
+    def _is_met_by(self, summary: Record) -> bool:
+        is_partial = summary["fate"] != "growing" and summary["objects"] is None
+        return not self.census or bool(summary["fate"] and not (self.effort > 1 and is_partial))
 
 
 @dataclass(frozen=True)
@@ -46,7 +80,8 @@ class BatchAnalysis(Job):
     batch: str
     runs: int
     rows: int  # The most that any run has in `life_steps`.
-    census: bool
+    wanted: Wanted
+    describes: bool = False
 
     def estimate(self) -> Estimate:
         return Estimate(
@@ -54,63 +89,97 @@ class BatchAnalysis(Job):
         )
 
     def is_done(self, view: View) -> bool:
-        return _is_analyzed(view, self.batch, self.census)
+        return not self.wanted.due(view, self.batch)
 
     def run(self, context: Context) -> Iterator[Output]:
-        view = context.store.snapshot(*SIMULATED, names=[self.batch])
+        view = context.store.snapshot(*SIMULATED, LIFE_SUMMARY, LIFE_OBJECTS, names=[self.batch])
         if not view.exists(LIFE_RUNS, self.batch):  # Another command has removed it.
             return
-        batch, findings = StoredBatch(view, self.batch), Findings()
-        rows, objects = [], {}
-        for stored in batch.runs():
-            stop_if_cancelled()
-            summary = _checked_summary(stored)
-            fate = _fate(stored, summary) if self.census else None
-            rows.append(_summary_row(stored.row, summary, fate))
-            if fate:
-                objects[stored.row.run] = fate.census.objects or Counter()
-                findings.fates[fate.name] += 1
-            if fate and len(batch.rows) <= MOST_DESCRIBED:
-                left = [
-                    each._asdict() | {"count": n} for each, n in objects[stored.row.run].items()
-                ]
-                findings.descriptions[stored.row.run] = describe_run(rows[-1], left)
-        summaries = {name: [row[name] for row in rows] for name in LIFE_SUMMARY.schema.names}
-        files = [
-            write(context.staging, LIFE_SUMMARY, self.batch, [summaries]),
-            write(context.staging, LIFE_OBJECTS, self.batch, _object_rows(objects)),
-        ]
-        yield Output(files, {(LIFE_STEPS.name, self.batch): batch.live.file.stamp}, findings)
+        batch, (rows, objects) = StoredBatch(view, self.batch), _stored(view, self.batch)
+        ids = {row["run"] for row in self.wanted.due(view, self.batch)}
+        due = [stored for stored in batch.runs() if stored.row.run in ids]
+        summaries = {stored.row.run: _checked_summary(stored) for stored in due}
+        inputs = {(LIFE_STEPS.name, self.batch): batch.live.file.stamp}
+
+        def is_slow(stored: StoredRun) -> bool:
+            summary = summaries[stored.row.run]
+            return self.wanted.census and (summary.final > _SLOW_CELLS or summary.has_jumped)
+
+        for count, runs in enumerate(in_rounds(due, is_slow, "runs")):
+            findings = Findings()
+            for stored in runs:
+                run, summary = stored.row.run, summaries[stored.row.run]
+                fate = _fate(stored, summary, self.wanted.effort) if self.wanted.census else None
+                rows[run] = _summary_row(stored.row, summary, fate)
+                if fate:
+                    objects[run] = fate.census.objects or Counter()
+                    findings.fates[fate.name] += 1
+                if fate and self.describes:
+                    known = rows[run], objects[run], summary, self.wanted.effort
+                    findings.descriptions[run] = _description(stored, *known)
+            ordered = [rows[run] for run in sorted(rows)]
+            table = {name: [row[name] for row in ordered] for name in LIFE_SUMMARY.schema.names}
+            files = [
+                write(context.staging, LIFE_SUMMARY, self.batch, [table]),
+                write(context.staging, LIFE_OBJECTS, self.batch, _object_rows(objects)),
+            ]
+            yield Output(files, inputs, findings, units=int(not count))
 
 
-def jobs(view: View, census: bool = False) -> list[BatchAnalysis]:
-    """One for each stored batch that lacks its summary, or a census that is asked for."""
-    found = []
+def jobs(
+    view: View, census: bool = False, glob: str | None = None, effort: int = 1
+) -> list[BatchAnalysis]:
+    """One for each stored batch with runs that lack a summary, or a census that is asked for."""
+    found, wanted = [], Wanted(census, glob, effort)
     for batch in view.names(LIFE_RUNS):
-        if not _is_analyzed(view, batch, census):
-            runs = view.file(LIFE_RUNS, batch).records(["steps", "counts"])
-            rows = max((Counts(run["counts"]).rows(run["steps"]) for run in runs), default=0)
-            found.append(BatchAnalysis(batch, len(runs), rows, census))
-    return found
+        if runs := wanted.due(view, batch):
+            rows = max(Counts(run["counts"]).rows(run["steps"]) for run in runs)
+            found.append(BatchAnalysis(batch, len(runs), rows, wanted))
+    are_few = sum(job.runs for job in found) <= MOST_DESCRIBED
+    return [replace(job, describes=are_few) for job in found]
 
 
-def _is_analyzed(view: View, batch: str, census: bool) -> bool:
+def _stored(view: View, batch: str) -> tuple[dict[str, Record], dict[str, Counter[Object]]]:
+    """The summaries and objects that the batch has so far, by run."""
     if not view.is_finished(LIFE_SUMMARY, batch):
-        return False
-    return not census or "fate" in view.label(LIFE_SUMMARY, batch).has
+        return {}, {}
+    objects: dict[str, Counter[Object]] = defaultdict(Counter)
+    for row in view.file(LIFE_OBJECTS, batch).records():
+        objects[row["run"]][Object(*(row[name] for name in Object._fields))] = row["count"]
+    return {row["run"]: row for row in view.file(LIFE_SUMMARY, batch).records()}, objects
+
+
+def _description(
+    stored: StoredRun, row: Record, objects: Counter[Object], summary: Summary, effort: int
+) -> str:
+    """With what `identify` would add, and any limit that has left the run open."""
+    words = describe_run(row, [each._asdict() | {"count": n} for each, n in objects.items()])
+    if row["outcome"] == "moving":
+        return f"{words}; its speed is {speed_of(row['dx'], row['dy'], row['period'])}"
+    if row["fate"] == "growing" and stored.row.setting.is_free:
+        setup = stored.setup()
+        found = identity_of(setup, effort, most_steps=max(4 * row["steps"], _LEAST_IDENTIFIED))
+        return describe_emitter(record_of(setup, found)) if found.emits else words
+    if row["fate"] == "open":
+        limit = limit_met(
+            stored.trajectory(), row["steps"], summary, row["seed"] is not None, effort
+        )
+        return f"{words}; {limit}" if limit else words
+    return words
 
 
 def _checked_summary(stored: StoredRun) -> Summary:
+    stop_if_cancelled()
     live = stored.live()
     stored.check_cells(live)
     return stored.summary(live)
 
 
-def _fate(stored: StoredRun, summary: Summary) -> Fate:
+def _fate(stored: StoredRun, summary: Summary, effort: int) -> Fate:
     """A run whose census fails keeps the fate that its ending tells, and holds up no other."""
     row = stored.row
     try:
-        return fate_of(stored.trajectory(), row.steps, summary, is_soup=row.seed is not None)
+        return fate_of(stored.trajectory(), row.steps, summary, row.seed is not None, effort)
     except DamagedFile:
         raise
     except Exception as error:
@@ -121,9 +190,12 @@ def _fate(stored: StoredRun, summary: Summary) -> Fate:
 def _summary_row(row: RunRow, summary: Summary, fate: Fate | None) -> Record:
     """The columns of `life_summary`, among all else that is known of the run."""
     census = fate.census if fate else Census()
+    gain, gain_period = (fate and fate.growth) or (summary.gain, summary.gain_period)
     return {
         **row._asdict(),
         **summary._asdict(),
+        "gain": gain,
+        "gain_period": gain_period,
         "extinct_step": row.ending.extinct_step,
         "fate": fate.name if fate else None,
         "objects": None if census.objects is None else census.objects.total(),
@@ -135,6 +207,7 @@ def _summary_row(row: RunRow, summary: Summary, fate: Fate | None) -> Record:
 def _object_rows(objects: dict[str, Counter[Object]]) -> Iterator[Rows]:
     if not any(objects.values()):
         return
+    objects = dict(sorted(objects.items()))
     found, counts = zip(
         *(pair for each in objects.values() for pair in sorted(each.items())), strict=True
     )

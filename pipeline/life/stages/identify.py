@@ -10,7 +10,7 @@ from pipeline.base.notebook import Displayed
 from pipeline.base.threads import MOST_THREADS, Pool, limit_cores
 from pipeline.base.validation import require_within
 from pipeline.life.ash.proof import EFFORTS
-from pipeline.life.boards.setup import Options
+from pipeline.life.boards.setup import Options, Setup
 from pipeline.life.boards.worlds import Stuck
 from pipeline.life.census.descriptions import describe_pattern, speed_of
 from pipeline.life.census.identity import Identity, identity_of
@@ -89,18 +89,17 @@ def identify(
 
 def _attempt(start: Start, effort: int) -> Record | Refusal:
     try:
-        return record_of(start, identity_of(start.setup, effort))
+        return {"source": start.source} | record_of(start.setup, identity_of(start.setup, effort))
     except PipelineError as error:
         return Refusal(str(start.source), "too-large", f"{start.label}: {error}")
 
 
-def record_of(start: Start, found: Identity) -> Record:
-    setup, objects = start.setup, found.objects or Counter()
+def record_of(setup: Setup, found: Identity) -> Record:
+    objects = found.objects or Counter()
     is_one_object = objects.total() == 1 and found.kind != "settles"
     own = next(iter(objects)).object if is_one_object else None
     narrowest = found.ranges[0] if found.ranges else None
     record = {
-        "source": start.source,
         "kind": found.kind,
         "period": found.period,
         "dx": found.dx,

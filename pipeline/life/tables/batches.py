@@ -13,6 +13,7 @@ from pipeline.base.errors import PipelineError, excerpt
 from pipeline.life.runs.counts import ALL, Counts
 from pipeline.life.tables.runs import (
     ANALYZED,
+    LIFE_MEASURES,
     LIFE_MILESTONES,
     LIFE_RUNS,
     LIFE_SOURCES,
@@ -37,6 +38,8 @@ class _Runs(Kind):
     tables = RUN_TABLES
 
     def rebuild(self, view: View, table: Table, name: str) -> str:
+        if table is LIFE_MEASURES:
+            return "analyze --per-step"
         return "analyze" if table in ANALYZED else f"remove {name}"
 
     def afterwards(self, table: Table) -> str | None:
@@ -55,13 +58,17 @@ class _Runs(Kind):
             if twice := seen & runs:
                 yield (LIFE_RUNS, batch), f"another batch has the run {min(twice)} too"
             seen |= runs
+            counted = {row["run"]: Counts(row["counts"]).rows(row["steps"]) for row in rows}
             due = {
-                LIFE_STEPS: sum(Counts(row["counts"]).rows(row["steps"]) for row in rows),
-                LIFE_MILESTONES: sum(row["counts"] != ALL.text for row in rows),
-                LIFE_SUMMARY: len(rows),
+                LIFE_STEPS: counted,
+                LIFE_MEASURES: counted,
+                LIFE_MILESTONES: {row["run"]: int(row["counts"] != ALL.text) for row in rows},
+                LIFE_SUMMARY: dict.fromkeys(runs, 1),
             }
             for table in self.tables[1:]:
-                if (table, batch) in sound and not _agrees(view, table, batch, runs, due):
+                if (table, batch) in sound and not _agrees(
+                    view, table, batch, runs, due.get(table)
+                ):
                     yield (table, batch), "its rows are not those of its runs"
 
     def reconcile(self, view: View, staging: Path, put: list[Staged]) -> Change:
@@ -172,12 +179,16 @@ def _goes_along(view: View, table: Table, batch: str) -> bool:
     )
 
 
-def _agrees(view: View, table: Table, batch: str, runs: set[str], due: dict[Table, int]) -> bool:
+def _agrees(
+    view: View, table: Table, batch: str, runs: set[str], due: dict[str, int] | None
+) -> bool:
+    """`due` has the number of rows for each run. An analysis may lack runs."""
     file = view.file(table, batch)
     pieces = file.batches(["run"], coded=["run"])
     named = {run for piece in pieces for run in piece["run"].dictionary.to_pylist()}
-    is_complete = named == runs or table not in (LIFE_SOURCES, LIFE_STEPS, LIFE_SUMMARY)
-    return named <= runs and is_complete and file.rows == due.get(table, file.rows)
+    if not named <= runs or (named != runs and table in (LIFE_SOURCES, LIFE_STEPS)):
+        return False
+    return not due or file.rows == sum(due[run] for run in (named if table.derived else runs))
 
 
 def batch_name(runs: Iterable[str]) -> str:

@@ -9,6 +9,7 @@ from pipeline.life.basins.published import compare, is_published
 from pipeline.life.basins.space import Space
 from pipeline.life.tables.batches import locate
 from pipeline.life.tables.runs import (
+    LIFE_MEASURES,
     LIFE_OBJECTS,
     LIFE_RUNS,
     LIFE_SOURCES,
@@ -24,6 +25,9 @@ from pipeline.store.views import Snapshot
 QUANTILES = {"low": 0.1, "median": 0.5, "high": 0.9}
 
 _MOST_POINTS = 600  # In one curve: about as many as it is wide in pixels.
+_FACTORS = ("rule", "world", "soup", "symmetry", "stuck", "density")
+_MOST_LENGTHS = 8  # More different numbers of steps than this were not chosen, but came about.
+_AVERAGED = ("activity", "entropy", "live")
 _SIDES = [pl.col(side).cast(pl.String).fill_null("∞") for side in ("width", "height")]
 # The columns `world` and `soup`, from those of life_runs and life_sources.
 _WORLD = (
@@ -74,8 +78,7 @@ class RunResults:
         A row has its first `step`, its `least` and `most` live cells, and its mean `births` and
         `deaths`.
         """
-        row = stored.row
-        stretch = 1 if row.counted_steps <= _MOST_POINTS else 1 + row.steps // _MOST_POINTS
+        stretch = _stretch(stored)
         stretches = self._own(LIFE_STEPS, stored).group_by(stretch=pl.col("step") // stretch)
         thinned = stretches.agg(
             pl.col("step").min(),
@@ -85,8 +88,45 @@ class RunResults:
         )
         return thinned.sort("step").collect(engine="streaming"), stretch
 
+    def measures(self, stored: StoredRun) -> pl.DataFrame | None:
+        """If a run has `life_measures`, their means and that of `live` in the same stretches."""
+        if not self.snapshot.exists(LIFE_MEASURES, stored.batch.name):
+            return None
+        rows = self._own(LIFE_MEASURES, stored).join(self._own(LIFE_STEPS, stored), on="step")
+        stretches = rows.sort("step").group_by(stretch=pl.col("step") // _stretch(stored))
+        measures = [column.name for column in LIFE_MEASURES.values]
+        means = stretches.agg(pl.col("step").min(), pl.col("live", *measures).mean()).collect()
+        return means.sort("step") if len(means) else None
+
+    def activity_by(self, members: pl.DataFrame, factors: list[str]) -> pl.DataFrame:
+        """For each group of measured runs, the least active first: the means of `activity`,
+        `entropy` and `live` at the last step, and their standard errors."""
+        runs = members.lazy().select("run", *factors, step="steps", live="final")
+        measures = frames.lazy(self.snapshot, LIFE_MEASURES).select("run", "step", *_AVERAGED[:2])
+        ends = measures.join(runs, on=["run", "step"]).drop_nulls("activity")
+        averages: dict[str, pl.Expr] = {}
+        for name in _AVERAGED:
+            values = pl.col(name).sort()  # So that the sum is the same on any number of threads.
+            averages |= {name: values.mean(), f"{name}_error": values.std() / pl.len().sqrt()}
+        groups = ends.collect(engine="streaming").group_by(factors)
+        ranked = groups.agg(runs=pl.len().cast(pl.Int64), **averages)
+        return ranked.sort("activity", "entropy", *factors)
+
     def _own(self, table: Table, stored: StoredRun) -> pl.LazyFrame:
         return frames.lazy(self.snapshot, table, [stored.batch.name]).filter(run=stored.row.run)
+
+
+def _stretch(stored: StoredRun) -> int:
+    return 1 if stored.row.counted_steps <= _MOST_POINTS else 1 + stored.row.steps // _MOST_POINTS
+
+
+def varied(members: pl.DataFrame) -> list[str]:
+    """The columns in which the members of a sweep were made to differ."""
+    factors = [name for name in _FACTORS if members[name].n_unique() > 1]
+    is_repeated = members.select("source", "seed", *factors).n_unique() < len(members)
+    if is_repeated and 1 < members["steps"].n_unique() <= _MOST_LENGTHS:
+        factors.insert(len(factors) - ("density" in factors), "steps")
+    return factors
 
 
 def group_spreads(members: pl.DataFrame, factors: list[str], final: str) -> pl.DataFrame:

@@ -139,6 +139,8 @@ _PEAK_STEP = optional(large("peak_step", "The first step with that count."))
 _SETTLED_STEP = optional(
     large("settled_step", "The first step from which the live count stays periodic.")
 )
+_GAIN = optional(large("gain", "If the count ends by growing steadily, its gain in one period."))
+_GAIN_PERIOD = optional(large("gain_period", "The steps in that period."))
 
 LIFE_MILESTONES = Table(
     "life_milestones",
@@ -148,8 +150,8 @@ LIFE_MILESTONES = Table(
         _PEAK,
         _PEAK_STEP,
         _SETTLED_STEP,
-        optional(large("gain", "If the count ends by growing steadily, its gain in one period.")),
-        optional(large("gain_period", "The steps in that period.")),
+        _GAIN,
+        _GAIN_PERIOD,
     ),
     owner=LIFE_RUNS,
     since=2,
@@ -180,6 +182,8 @@ LIFE_SUMMARY = Table(
                 ),
             )
         ),
+        added(3, _GAIN),
+        added(3, _GAIN_PERIOD),
     ),
     owner=LIFE_RUNS,
     derived=True,
@@ -202,7 +206,38 @@ LIFE_OBJECTS = Table(
     backfill=_no_rows,
 )
 
+LIFE_MEASURES = Table(
+    "life_measures",
+    "From `analyze --per-step`, a row for each of a run's rows in `life_steps`. A board of over 20 "
+    "million cells has only its rectangle.",
+    (_RUN, _STEP),
+    (
+        optional(large("left", "The least x of a live cell; null if none lives.")),
+        optional(large("top", "The least y of a live cell; null if none lives.")),
+        large("width", "Of the smallest rectangle around the live cells. It crosses no seam."),
+        large("height", "Of that rectangle."),
+        optional(real("centre_x", "The mean x of the live cells.")),
+        optional(real("centre_y", "Their mean y.")),
+        optional(
+            real(
+                "entropy",
+                "In bits, from 0 to 4, of the 2×2 blocks that tile the world from its top left. "
+                "Along an infinite side they tile that rectangle. Cells past an edge are dead.",
+            )
+        ),
+        optional(
+            real(
+                "activity",
+                "Of the cells that live now or two steps on, the share that do not at both times.",
+            )
+        ),
+    ),
+    owner=LIFE_RUNS,
+    derived=True,
+    since=3,
+)
+
 # Each comes after its owner.
 SIMULATED = (LIFE_RUNS, LIFE_SOURCES, LIFE_STEPS, LIFE_CELLS, LIFE_MACROCELLS, LIFE_MILESTONES)
-ANALYZED = (LIFE_SUMMARY, LIFE_OBJECTS)
+ANALYZED = (LIFE_SUMMARY, LIFE_OBJECTS, LIFE_MEASURES)
 RUN_TABLES = SIMULATED + ANALYZED
