@@ -45,6 +45,9 @@ def solve(
     check: verdicts.Check = None,
     more: verdicts.MorePaths = None,
     peg_names: verdicts.PegNames = None,
+    disc_numbers: verdicts.DiscNumbers = None,
+    order: verdicts.Order = None,
+    prose: verdicts.Prose = None,
     answer: verdicts.Answer = None,
     csv: verdicts.Csv = False,
     json: Json = False,
@@ -53,12 +56,14 @@ def solve(
 
     Example: pipeline solve --n 4 --variant cyclic --from 1213 --to 3
     """
-    paths = verdicts.paths_to_check(check, more, peg_names, csv, answer)
+    reading: dict[str, Any] = {"peg_names": peg_names, "disc_numbers": disc_numbers, "order": order}
+    reading |= {"prose": prose, "answer": answer}
+    paths = verdicts.paths_to_check(check, more, csv, reading)
     refuse_together(check=bool(paths), length_only=length_only, all=every)
     problem: dict[str, Any] = {"pegs": pegs, "variant": variant, "moves": moves, "puzzle": puzzle}
     problem |= {"start": start, "goal": goal}
     if paths:
-        verdicts.check(paths, n, problem, peg_names=peg_names, answer=answer, csv=csv, json=json)
+        verdicts.check(paths, n, problem | reading, csv=csv, json=json)
         return
     solution = pipeline.solve(n, **problem, length_only=length_only)
     if solution.length is None or length_only:

@@ -12,7 +12,7 @@ from pipeline.base.validation import refuse_any, refuse_together
 from pipeline.cli import output, terminal
 
 if TYPE_CHECKING:
-    from pipeline.hanoi.grading.referee import Verdict
+    from pipeline.hanoi.stages.check import Verdict
 
 Check = Annotated[
     list[Path] | None,
@@ -22,7 +22,20 @@ Check = Annotated[
 MorePaths = Annotated[list[Path] | None, Argument(metavar="PATH", hidden=True)]
 PegNames = Annotated[
     str | None,
-    Option(metavar="A,B,C", help="What the checked moves call the pegs, from first to last."),
+    Option(metavar="A,B,C", help="What the moves call the pegs, from first to last."),
+]
+DiscNumbers = Annotated[
+    str | None,
+    Option(metavar="1..n", help="From the smallest disc to the largest; or 0..n-1, n..1, n-1..0."),
+]
+Order = Annotated[
+    str | None,
+    Option(
+        metavar="FIELDS", help="Of bare numbers: disc,from,to; from,to,disc; disc,to; step,from,to."
+    ),
+]
+Prose = Annotated[
+    bool | None, Option("--prose/--no-prose", help="Whether moves that sentences mention count.")
 ]
 Answer = Annotated[
     str | None,
@@ -32,11 +45,7 @@ Csv = Annotated[bool, Option("--csv", help="Print the verdicts as CSV.")]
 
 
 def paths_to_check(
-    check: list[Path] | None,
-    more: list[Path] | None,
-    peg_names: str | None,
-    csv: bool,
-    answer: str | None,
+    check: list[Path] | None, more: list[Path] | None, csv: bool, reading: dict[str, Any]
 ) -> list[Path]:
     """Every path given. Without `--check`, what only serves it is refused."""
     if check:
@@ -45,25 +54,15 @@ def paths_to_check(
         raise PipelineError(
             f"unexpected {excerpt(str(more[0]))}; to judge a file, put {option('check')} before it"
         )
-    refuse_any(f"goes with {option('check')}", peg_names=peg_names, answer=answer, csv=csv)
+    refuse_any(f"goes with {option('check')}", **reading, csv=csv)
     return []
 
 
-def check(
-    paths: list[Path],
-    n: int,
-    problem: dict[str, Any],
-    *,
-    peg_names: str | None,
-    csv: bool,
-    json: bool,
-    answer: str | None,
-) -> None:
+def check(paths: list[Path], n: int, options: dict[str, Any], *, csv: bool, json: bool) -> None:
     """Judge the files. One file gets a verdict in full, and several get a row each."""
     refuse_together(csv=csv, json=json)
     from pipeline.hanoi.stages import check as stage
 
-    options: dict[str, Any] = problem | {"peg_names": peg_names, "answer": answer}
     if len(paths) == 1 and not csv and not paths[0].is_dir():
         _print_verdict(stage.check(paths[0], n, **options), json)
         return
@@ -71,7 +70,9 @@ def check(
     if json:
         output.as_json({"files": [row | {"optimum": decimal(row["optimum"])} for row in rows]})
     elif csv:
-        _print_csv(rows)
+        _print_csv(
+            [row | {"reading": row["reading"] and row["reading"].as_options()} for row in rows]
+        )
     else:
         remarked = [row | {"remark": row["error"] or row["illegal"]} for row in rows]
         output.table(remarked, ["file", "solved", "legal_prefix", "length", "optimum", "remark"])

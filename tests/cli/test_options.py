@@ -60,6 +60,6 @@ def test_every_option_is_a_parameter_of_the_function(name):
     parameters = inspect.signature(getattr(pipeline, name)).parameters
     flags = {as_flag(each, value) for each in parameters for value in (True, False)}
     printing = {"--json", "--csv", "--latex", "--all"}
-    checking = {"--check", "--peg-names", "--answer"}
+    checking = {"--check", "--peg-names", "--disc-numbers", "--order", "--prose", "--answer"}
     options = {each.opts[0] for each in COMMANDS[name].params if each.opts[0].startswith("--")}
     assert options - flags - printing - checking == set()

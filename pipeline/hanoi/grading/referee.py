@@ -1,21 +1,16 @@
 """Replaying someone's moves."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from functools import lru_cache, partial
 from typing import NamedTuple
 
-from pipeline.base.notebook import Displayed
-from pipeline.base.progress import stop_if_cancelled
-from pipeline.hanoi.puzzles.puzzle import Problem, Puzzle
-from pipeline.hanoi.puzzles.solution import Step
+from pipeline.hanoi.puzzles.puzzle import Puzzle
 from pipeline.hanoi.puzzles.states import Stacks
-from pipeline.hanoi.solve.solver import solve
 
 
 class Written(NamedTuple):
     """A move in a list, with our numbers for discs and pegs. It may leave some of them out."""
 
-    line: int | None
     disc: int | None
     from_peg: int | None
     to_peg: int | None
@@ -23,66 +18,40 @@ class Written(NamedTuple):
     onto_disc: int | None = None
 
 
-@dataclass(frozen=True)
-class Illegal:
-    move: int  # Counted from 1.
-    line: int | None
-    reason: str
-
-
 class Replay(NamedTuple):
-    legal: int  # How many moves were made.
+    legal: int  # How many moves come before the first illegal one.
     reached: Stacks
-    illegal: Illegal | None
-
-    def solves(self, problem: Problem) -> bool:
-        return self.reached in problem.goals and not self.illegal
+    illegal: str | None  # Why that one is illegal.
 
 
-@dataclass(frozen=True)
-class Verdict(Displayed):
-    """The last four describe the position after the legal moves."""
+class Referee:
+    """It remembers its rulings, since many answers to one puzzle pass through the same states."""
 
-    moves_given: int
-    optimal_length: int | None
-    first_illegal: Illegal | None
-    solved: bool
-    placement: str  # For a puzzle that is no move set, the stacks.
-    remaining: int | None  # None if the goal cannot be reached from there.
-    best_next: Step | None
+    def __init__(self, puzzle: Puzzle) -> None:
+        self._make = lru_cache(1 << 16)(partial(_make, puzzle))
 
+    def replay(self, stacks: Stacks, moves: Sequence[Written]) -> Replay:
+        """Make the moves up to the first illegal one."""
+        make = self._make
+        for legal, move in enumerate(moves):
+            if isinstance(made := make(stacks, move), str):
+                return Replay(legal, stacks, made)
+            stacks = made
+        return Replay(len(moves), stacks, None)
 
-def judge(problem: Problem, moves: list[Written]) -> Verdict:
-    played, best = replay(problem, moves), solve(problem)
-    rest = (
-        best if played.reached == problem.start else solve(replace(problem, start=played.reached))
-    )
-    return Verdict(
-        moves_given=len(moves),
-        optimal_length=best.length,
-        first_illegal=played.illegal,
-        solved=played.solves(problem),
-        placement=problem.puzzle.spell(played.reached),
-        remaining=rest.length,
-        best_next=next(rest.moves(), None),
-    )
-
-
-def replay(problem: Problem, moves: Iterable[Written], start: Stacks | None = None) -> Replay:
-    """Make the moves up to the first illegal one, from `start` or else the problem's own."""
-    stacks, legal = start or problem.start, 0
-    for move in moves:
-        if isinstance(made := _make(problem.puzzle, stacks, move), str):
-            return Replay(legal, stacks, Illegal(legal + 1, move.line, made))
-        stacks, legal = made, legal + 1
-        if legal % 4096 == 0:
-            stop_if_cancelled()
-    return Replay(legal, stacks, None)
+    def allowed(self, stacks: Stacks, moves: Sequence[Written]) -> list[int]:
+        """The places of the moves that are made, if an illegal one changes nothing."""
+        places = []
+        for place, move in enumerate(moves):
+            if not isinstance(made := self._make(stacks, move), str):
+                stacks = made
+                places.append(place)
+        return places
 
 
 def _make(puzzle: Puzzle, stacks: Stacks, move: Written) -> Stacks | str:
     """The state after a move, or why it is illegal."""
-    _, named, a, b, off, onto = move
+    named, a, b, off, onto = move
     if a is None or b is None:
         for disc in (named, off, onto):
             if disc is not None and not 1 <= disc <= puzzle.n:

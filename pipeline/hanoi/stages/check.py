@@ -1,34 +1,52 @@
 """`check`: a verdict on someone's moves. No table is touched."""
 
-import json
 import os
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from itertools import islice
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from io import TextIOBase
 from pathlib import Path
 from typing import Any
 
 from pipeline.base import defaults, progress
 from pipeline.base.arguments import checked, option
-from pipeline.base.errors import PipelineError, excerpt
+from pipeline.base.errors import PipelineError
 from pipeline.base.files import files_under
 from pipeline.base.notebook import Displayed
 from pipeline.base.text import PathLike, counted, display_name, read_text
-from pipeline.hanoi.grading import naming
-from pipeline.hanoi.grading.answers import Answer, Finder
-from pipeline.hanoi.grading.line import read_line
-from pipeline.hanoi.grading.move_list import MoveLine
-from pipeline.hanoi.grading.readings import LineKind
-from pipeline.hanoi.grading.referee import Verdict, judge, replay
-from pipeline.hanoi.grading.tidying import numbering, tidy
+from pipeline.hanoi.grading.reader.answers import Answer, Reader, surroundings
+from pipeline.hanoi.grading.reader.naming import Reading
+from pipeline.hanoi.grading.referee import Referee
 from pipeline.hanoi.puzzles.definitions import Definition, choose_one
 from pipeline.hanoi.puzzles.puzzle import OWN_START, Puzzle
+from pipeline.hanoi.puzzles.solution import Step
+from pipeline.hanoi.puzzles.states import to_placement
 from pipeline.hanoi.puzzles.variants import Moves
 from pipeline.hanoi.solve import solver
+from pipeline.hanoi.stages.reading import told_reading
 
 MOST_BYTES = 256_000_000
-_TEXT_KEYS = ("answer", "solution", "response", "output", "completion", "content", "text")
+
+
+@dataclass(frozen=True)
+class Illegal:
+    move: int  # Counted from 1.
+    line: int | None
+    reason: str
+
+
+@dataclass(frozen=True)
+class Verdict(Displayed):
+    """`placement`, `remaining` and `best_next` describe the position after the legal moves."""
+
+    moves_given: int
+    optimal_length: int | None
+    first_illegal: Illegal | None
+    solved: bool
+    placement: str  # For a puzzle that is no move set, the stacks.
+    remaining: int | None  # None if the goal cannot be reached from there.
+    best_next: Step | None
+    reading: Reading = field(default=Reading(), compare=False)
 
 
 @dataclass(frozen=True)
@@ -42,11 +60,12 @@ class Checked(Displayed):
     optimum: int | None  # None if there is no solution.
     illegal: str | None  # Why the move after the legal ones is illegal.
     error: str | None
+    reading: Reading | None = field(default=None, compare=False)
 
 
 @checked
 def check(
-    file: PathLike | Iterable[Any],
+    file: PathLike | TextIOBase | Mapping[str, Any] | Iterable[Any],
     n: int,
     *,
     pegs: int = defaults.PEGS,
@@ -56,13 +75,17 @@ def check(
     start: int | str | None = OWN_START,
     goal: int | str | None = None,
     peg_names: str | Iterable[str] | None = None,
+    disc_numbers: str | None = None,
+    order: str | None = None,
+    prose: bool | None = None,
     answer: int | str | None = None,
 ) -> Verdict:
     """Replay someone's moves, and compare them with the optimum.
 
     Args:
-        file: A file (`-` is standard input), or a list of moves. Each of those is `(from, to)`,
-            `(disc, from, to)`, a mapping with such keys, or text such as `"A->C"`.
+        file: A file (`-` is standard input), the text itself, or a list of moves. Each of those is
+            `(from, to)`, `(disc, from, to)`, a mapping with such keys, or text such as `"A->C"`.
+            A string that names a file is that file; `io.StringIO(text)` is always text.
         n: The number of discs.
         pegs: The number of pegs.
         variant: A named move set or puzzle; `classic` by default.
@@ -71,21 +94,36 @@ def check(
         start: A peg, a placement such as `"211"`, or stacks such as `"2,1/3/"`.
         goal: Likewise; the puzzle's own, or the last peg, by default.
         peg_names: What the moves call the pegs, from first to last. By default that is detected.
+        disc_numbers: From the smallest to the largest: `1..n`, `0..n-1`, `n..1` or `n-1..0`.
+        order: Of a move's bare numbers: `disc,from,to`, `from,to,disc`, `disc,to`, `step,from,to`.
+        prose: Whether moves that a sentence only mentions are part of the list.
         answer: Which list to judge in a file that holds several: its number, or `"last"`.
 
-    >>> check(["A->B", "A->C", "B->C"], 2).solved
+    >>> check("A->B, A->C, B->C", 2).solved
     True
     >>> check([(1, 3), (1, 3)], 2).first_illegal.reason
     'disc 2 would land on the smaller disc 1 on peg 3'
     """
     problem = Puzzle(choose_one(pegs, variant, moves, puzzle), n).problem(start, goal)
-    names, which = _names(peg_names, problem.puzzle.pegs), _which(answer)
-    if isinstance(file, str | os.PathLike):
-        found = _read(file, Finder(problem, display_name(file), names, which))
-    else:
-        finder = Finder(problem, "the list", names, which)
-        found = _with_notice(finder, _in_items(file, finder))
-    return judge(problem, found.moves)
+    told = told_reading(peg_names, disc_numbers, order, prose, answer)
+    given: Any = file.read() if isinstance(file, TextIOBase) else file
+    name = "the text" if isinstance(given, str) else "the list"
+    if isinstance(file, os.PathLike) or (isinstance(file, str) and _is_path(file)):
+        name, given = display_name(file), read_text(file, MOST_BYTES)
+    found = _read(given, Reader(problem, Referee(problem.puzzle), told, name, lenient=True))
+    legal, reached, illegal = found.played
+    best = solver.solve(problem)
+    rest = best if reached == problem.start else solver.solve(replace(problem, start=reached))
+    return Verdict(
+        moves_given=len(found.moves),
+        optimal_length=best.length,
+        first_illegal=Illegal(legal + 1, found.illegal_line, illegal) if illegal else None,
+        solved=found.solves,
+        placement=problem.puzzle.spell(reached),
+        remaining=rest.length,
+        best_next=next(rest.moves(), None),
+        reading=found.reading,
+    )
 
 
 @checked
@@ -100,13 +138,17 @@ def check_files(
     start: int | str | None = OWN_START,
     goal: int | str | None = None,
     peg_names: str | Iterable[str] | None = None,
+    disc_numbers: str | None = None,
+    order: str | None = None,
+    prose: bool | None = None,
     answer: int | str | None = None,
 ) -> list[Checked]:
     """A row for each file. One that cannot be read gets an `error`, and the others a verdict.
 
     Args:
         paths: Files and folders. A folder stands for the files in and below it, hidden ones aside.
-        n, pegs, variant, moves, puzzle, start, goal, peg_names, answer: As for `check`.
+        n, pegs, variant, moves, puzzle, start, goal: As for `check`.
+        peg_names, disc_numbers, order, prose, answer: Likewise.
 
     >>> import tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
@@ -115,26 +157,28 @@ def check_files(
     [(False, 2, 3)]
     """
     problem = Puzzle(choose_one(pegs, variant, moves, puzzle), n).problem(start, goal)
-    names, which = _names(peg_names, problem.puzzle.pegs), _which(answer)
+    told = told_reading(peg_names, disc_numbers, order, prose, answer)
+    surroundings(n, problem.puzzle.pegs, told)  # A bad option is no file's error.
+    referee = Referee(problem.puzzle)
     files = list(_files([paths] if isinstance(paths, str | os.PathLike) else paths))
     optimum, rows = solver.solve(problem, length_only=True).length, []
     with progress.task("checking", len(files)) as task:
         for path in files:
-            rows.append(_row(path, Finder(problem, display_name(path), names, which), optimum))
+            reader = Reader(problem, referee, told, display_name(path), lenient=True)
+            rows.append(_row(path, reader, optimum))
             task.advance()
     return rows
 
 
-def _row(path: PathLike, finder: Finder, optimum: int | None) -> Checked:
+def _row(path: PathLike, reader: Reader, optimum: int | None) -> Checked:
     try:
-        moves = _read(path, finder).moves
+        moves, reading, played, solved, *_ = _read(read_text(path, MOST_BYTES), reader)
     except PipelineError as error:
-        reason = str(error).removeprefix(finder.name).lstrip(":, ")
-        return Checked(finder.name, None, None, None, optimum, None, reason)
-    played = replay(finder.problem, moves)
-    illegal = played.illegal.reason if played.illegal else None
-    solved = played.solves(finder.problem)
-    return Checked(finder.name, solved, played.legal, len(moves), optimum, illegal, None)
+        reason = str(error).removeprefix(reader.name).lstrip(":, ")
+        return Checked(reader.name, None, None, None, optimum, None, reason)
+    return Checked(
+        reader.name, solved, played.legal, len(moves), optimum, played.illegal, None, reading
+    )
 
 
 def _files(paths: Iterable[PathLike]) -> Iterator[PathLike]:
@@ -152,72 +196,20 @@ def _files(paths: Iterable[PathLike]) -> Iterator[PathLike]:
         yield from visible
 
 
-def _names(given: str | Iterable[str] | None, pegs: int) -> list[str] | None:
-    return None if given is None else naming.parse_names(given, pegs)
+def _is_path(given: str) -> bool:
+    """A string is text if no file has that name, and it does not look like a file's name."""
+    is_name = re.fullmatch(r"[\w./\\:~-]+|[^\n<>]{1,300}\.[A-Za-z]{2,5}", given)
+    return bool(is_name) or os.path.lexists(given)
 
 
-def _which(answer: int | str | None) -> int | None:
-    if answer is None:
-        return None
-    if answer == "last":
-        return -1
-    if not re.fullmatch("[1-9][0-9]{0,8}", str(answer)):
-        raise PipelineError(f"{option('answer')} must be a number from 1, or last")
-    return int(answer)
-
-
-def _read(path: PathLike, finder: Finder) -> Answer:
-    text = read_text(path, MOST_BYTES)
-    record = _json_object(text)
-    if "moves" in record and isinstance(record["moves"], list | None):
-        return _with_notice(finder, _in_items(record["moves"] or [], finder))
-    if isinstance(record.get("solutions"), list):  # As `solve` prints all of them.
-        return _with_notice(finder, finder.in_text("\n".join(map(str, record["solutions"]))))
-    key = next((key for key in _TEXT_KEYS if isinstance(record.get(key), str)), None)
-    if key is None:
-        return _with_notice(finder, finder.in_text(text))
-    found = finder.in_text(record[key])
-    remarks = [f"the text is that of {key!r}", *found.remarks]
-    return _with_notice(finder, Answer(found.moves, remarks))
-
-
-def _json_object(text: str) -> dict[str, Any]:
-    try:
-        return dict(json.loads(text)) if text.lstrip().startswith("{") else {}
-    except (ValueError, RecursionError):
-        return {}
-
-
-def _with_notice(finder: Finder, found: Answer) -> Answer:
-    how = "; ".join([f"read {counted(len(found.moves), 'move')}", *found.remarks])
-    progress.notices.info(f"{finder.name}: {how}")
+def _read(given: Any, reader: Reader) -> Answer:
+    found = reader.read(given)
+    how = f"read {counted(len(found.moves), 'move')} with {found.reading.as_options()}"
+    remarks = [f"{reader.name}: {how}", *reader.remarks]
+    reached, (start, goal) = to_placement(found.played.reached), reader.problem.placements
+    is_tower = len(set(reached)) == len(set(goal)) == 1 and not found.played.illegal
+    if is_tower and reached not in (goal, start):
+        advice = f"if that is the goal, say {option('goal', reached[0])}"
+        remarks.append(f"the tower ends on peg {reached[0]}; {advice}")
+    progress.notices.info("; ".join(remarks))
     return found
-
-
-def _in_items(items: Iterable[Any], finder: Finder) -> Answer:
-    lines, context = [], finder.context
-    for place, item in enumerate(items, 1):
-        progress.stop_if_cancelled()
-        if place > MOST_BYTES // 10:
-            raise PipelineError(f"{finder.name}: holds more than {place - 1:,} moves")
-        text = _as_text(item)
-        reading = read_line(numbering(tidy(text))[1], context)
-        if reading.kind is not LineKind.MOVES:
-            raise PipelineError(
-                f"{finder.name}: cannot read move {place:,}, {excerpt(text)}; "
-                'write it like [1, 3], [disc, from, to] or "A->C"'
-            )
-        lines.append(MoveLine(None, text, None, reading))
-    return finder.in_lines(lines)
-
-
-def _as_text(item: Any) -> str:
-    """A move of a Python or JSON list, as it would stand in a file."""
-    if isinstance(item, dict):
-        return "{" + ", ".join(f"{key}: {value}" for key, value in item.items()) + "}"
-    if isinstance(item, str) or not isinstance(item, Iterable):
-        return str(item)
-    values = [str(value) for value in islice(item, 5)]
-    if len(values) in (2, 3) and all(re.fullmatch(r"\w[\w ]*", value) for value in values):
-        return _as_text(dict(zip(("disc", "from", "to")[-len(values) :], values, strict=True)))
-    return f"[{', '.join(values)}]"
