@@ -1,0 +1,199 @@
+"""`problems`: starts and goals with their ground truth. No table is touched."""
+
+from collections.abc import Sequence
+from itertools import chain
+
+import numpy as np
+import polars as pl
+import pyarrow as pa
+
+from pipeline.base import defaults, progress
+from pipeline.base.arguments import checked, option
+from pipeline.base.arrays import Ints, offsets_of
+from pipeline.base.errors import PipelineError
+from pipeline.base.files import local_path, require_folder
+from pipeline.base.limits import require_memory
+from pipeline.base.text import PathLike, counted
+from pipeline.base.validation import (
+    Numbers,
+    as_range,
+    parse_numbers,
+    refuse_together,
+    require_within,
+)
+from pipeline.hanoi.grading import pddl as planning
+from pipeline.hanoi.grading.drawing import MOST_STATES_COUNTED, Pairs
+from pipeline.hanoi.grading.truth import Goal, Pair, Truth
+from pipeline.hanoi.puzzles.definitions import Definition, choose_one
+from pipeline.hanoi.puzzles.puzzle import Puzzle
+from pipeline.hanoi.puzzles.states import parse_discs
+from pipeline.hanoi.puzzles.variants import Moves
+from pipeline.hanoi.stages import records
+from pipeline.store import columns
+from pipeline.store.ownership import refuse_if_owned
+
+COUNT = 10
+
+_BYTES_PER_PROBLEM = 800
+
+
+@checked
+def problems(
+    n: Numbers,
+    *,
+    pegs: int = defaults.PEGS,
+    variant: str | None = None,
+    moves: Moves | None = None,
+    puzzle: Definition | None = None,
+    count: int | None = None,
+    length: Numbers | None = None,
+    seed: int = 0,
+    start: int | str | None = None,
+    goal: int | str | None = None,
+    all: bool = False,
+    solution: bool = True,
+    out: PathLike | None = None,
+    pddl: PathLike | None = None,
+) -> pl.DataFrame:
+    """Different problems, drawn uniformly, each with its optimal length, moves and solution.
+
+    Args:
+        n: Numbers of discs, as `3`, `"3..8"` or a list.
+        pegs, variant, moves, puzzle: As for `solve`.
+        count: How many for each n, or for each n and length; 10 by default.
+        length: The optimal lengths to draw at. By default any but 0.
+        seed: It gives the same problems in every release, and a greater count only adds to them.
+        start: One start for all, as for `solve`. By default each is drawn.
+        goal: Likewise.
+        all: Give every pair that fits instead.
+        solution: Whether to list one optimal solution of each.
+        out: A `.parquet`, `.jsonl` or `.csv` file to write them to.
+        pddl: A folder for `domain.pddl`, and a file for each problem.
+
+    >>> problems(3, start=1, goal=3).select("start", "goal", "length").rows()
+    [('111', '333', 7)]
+    """
+    refuse_together(all=all, count=count)
+    rules, sizes = choose_one(pegs, variant, moves, puzzle), parse_discs(n)
+    if count is None:
+        count = COUNT if start is None or goal is None else 1
+    require_within(count, "count", range(1, 10**9))
+    lengths = None if length is None else parse_numbers(length, "length", range(10**18), 10_000)
+    path = None if out is None else records.output_path(out)
+    if pddl is not None:
+        domain = planning.domain(rules)
+        require_folder(folder := local_path(pddl, "pddl"), "pddl")
+        refuse_if_owned([folder], f"choose another {option('pddl')}")
+    frames = []
+    for each in [Puzzle(rules, size) for size in sizes]:
+        first = None if start is None else each.id_of(each.parse(start)[0])
+        last = None if goal is None else tuple(map(each.id_of, each.parse(goal)))
+        fitting = Pairs(Truth(each), first, last, lengths)
+        if pairs := _every(fitting) if all else _drawn(fitting, count, seed):
+            frames.append(_rows(fitting.truth, pairs, solution))
+    if not frames:
+        raise PipelineError(
+            f"no solvable pair of states fits; try another {option('length')}, {option('start')} "
+            f"or {option('goal')}"
+        )
+    frame = pl.concat(frames, how="vertical_relaxed")
+    if path:
+        records.write(frame, path)
+    if pddl is not None:
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / "domain.pddl").write_text(domain)
+        for name, size, *states in frame.select("problem", "n", "start", "goal").iter_rows():
+            text = planning.problem(Puzzle(rules, size).problem(*states), name)
+            (folder / f"{name}.pddl").write_text(text)
+    return frame
+
+
+def _every(fitting: Pairs) -> list[Pair]:
+    puzzle = fitting.truth.puzzle
+    if fitting.start is not None and fitting.goal:
+        return _drawn(fitting, 1, 0)
+    if not fitting.is_counted and fitting.start is None and not fitting.goal:
+        raise PipelineError(
+            f"{puzzle} has too many pairs for {option('all', True)}; give {option('goal')}, or "
+            f"{option('count')} instead"
+        )
+    _require_room(
+        fitting.count(), f"give {option('goal')} or {option('length')}, or use fewer discs"
+    )
+    pairs = fitting.every()
+    if fitting.lengths and (empty := fitting.empty_lengths()):
+        progress.notices.warning(f"{puzzle} has no pair of length {as_range(empty)}")
+    return pairs
+
+
+def _drawn(fitting: Pairs, count: int, seed: int) -> list[Pair]:
+    puzzle, lengths = fitting.truth.puzzle, fitting.lengths
+    wanted = min(count * len(lengths or [None]), fitting.truth.states**2)
+    _require_room(wanted, f"lower {option('count')}")
+    if lengths and not fitting.is_counted and fitting.start is None and not fitting.goal:
+        progress.notices.info(
+            f"{puzzle} has over {MOST_STATES_COUNTED:,} states, so the draw is not uniform among "
+            "pairs: it takes a goal at random, and then a start at that distance"
+        )
+    drawn = fitting.drawn(count, seed)
+    for found in sorted({len(pairs) for pairs in drawn} - {count}, reverse=True):
+        short = [k for k, pairs in zip(lengths or (), drawn, strict=False) if len(pairs) == found]
+        has = "has" if fitting.is_exhaustive else "gave"
+        what = f"only {counted(found, 'pair')}" if found else "no pair"
+        where = f" of length {as_range(short)}" if short else " that can be solved"
+        progress.notices.warning(f"{puzzle} {has} {what}{where}, not {count:,}")
+    return list(chain.from_iterable(drawn))
+
+
+def _require_room(count: int, advice: str) -> None:
+    require_memory(_BYTES_PER_PROBLEM * count, f"listing {counted(count, 'problem')}", advice)
+
+
+def _rows(truth: Truth, pairs: Sequence[Pair], solution: bool) -> pl.DataFrame:
+    puzzle, order = truth.puzzle, sorted(range(len(pairs)), key=lambda k: pairs[k][1])
+    facts = list(truth.facts([pairs[k] for k in order], solution))
+    lengths = [length for each in facts for length in each.lengths]
+    first_counts = np.concatenate([each.first_counts for each in facts])
+    found = {
+        "length": records.numbers([*lengths]),
+        "optimal_solutions": records.numbers([count for each in facts for count in each.solutions]),
+        "first_moves": _move_lists(first_counts, [each.first_moves for each in facts]),
+    }
+    if solution:
+        found["solution"] = _move_lists(np.array(lengths), [each.moves for each in facts])
+    del facts
+    spelled = _spellings(truth, {(start,) for start, _ in pairs} | {goal for _, goal in pairs})
+    stem = f"{puzzle.rules.name}-p{puzzle.pegs}-n{puzzle.n}"
+    named = pl.select(
+        problem=pl.Series([f"{stem}-{a}-{'_'.join(map(str, b))}" for a, b in pairs]),
+        variant=pl.lit(puzzle.rules.name),
+        pegs=pl.lit(puzzle.pegs, pl.Int32),
+        n=pl.lit(puzzle.n, pl.Int32),
+        start=pl.Series([spelled[(start,)] for start, _ in pairs]),
+        goal=pl.Series([spelled[goal] for _, goal in pairs]),
+    )
+    return named.hstack(pl.DataFrame(found)[np.argsort(order)])
+
+
+def _spellings(truth: Truth, ends: set[Goal]) -> dict[Goal, str]:
+    """As `solve` takes them. Where a goal's states differ, the face is left open."""
+    puzzle, ids = truth.puzzle, [state for end in ends for state in end]
+    if truth.states < 1 << 63:
+        labels = dict(zip(ids, puzzle.labels(np.array(ids)), strict=True))
+    else:
+        labels = {state: puzzle.spell(puzzle.stacks_of(state)) for state in ids}
+    spelled = {end: labels[end[0]] for end in ends}
+    for end in (end for end in ends if len(end) > 1):
+        letters = zip(*map(labels.__getitem__, end), strict=True)
+        spelled[end] = "".join(each[0] for each in letters if len(set(each)) == 1)
+    return spelled
+
+
+def _move_lists(counts: Ints, pieces: list[Ints]) -> pl.Series:
+    """A list of `[disc, from, to]` for each count."""
+    values = np.concatenate(pieces).ravel()
+    items = pa.Array.from_buffers(pa.int8(), len(values), [None, pa.py_buffer(values)])
+    offsets = columns.numbers(offsets_of(counts), pa.int64())
+    return pl.Series(
+        pa.LargeListArray.from_arrays(offsets, pa.FixedSizeListArray.from_arrays(items, 3))
+    )
