@@ -90,15 +90,17 @@ def frame_of(rows: list[Mapping[str, Any]], without: Collection[str] = ()) -> pl
             texts = (x if isinstance(x, str | None) else json.dumps(x, default=str) for x in values)
             return pl.Series(name, [x and x.encode(errors="replace").decode() for x in texts])
 
-    names = dict.fromkeys(chain.from_iterable(rows))
-    return pl.DataFrame([column(name) for name in names if name not in without], height=len(rows))
+    names = [name for name in dict.fromkeys(chain.from_iterable(rows)) if name not in without]
+    return pl.DataFrame(list(map(column, names))) if names else pl.DataFrame(height=len(rows))
 
 
 def joined(frames: list[pl.DataFrame]) -> pl.DataFrame:
+    """One below the other. The index keeps the rows of a frame that has no columns."""
+    frames = [frame.with_row_index("\0") for frame in frames]
     try:
-        return pl.concat(frames, how="diagonal_relaxed")
+        return pl.concat(frames, how="diagonal_relaxed").drop("\0")
     except pl.exceptions.PolarsError:
-        return pl.concat(map(nested_as_json, frames), how="diagonal_relaxed")
+        return pl.concat(map(nested_as_json, frames), how="diagonal_relaxed").drop("\0")
 
 
 def pieces(given: Any) -> Iterator[list[Record] | pl.DataFrame]:
