@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from pipeline.hanoi.stages.check import check as check
     from pipeline.hanoi.stages.check import check_files as check_files
     from pipeline.hanoi.stages.generate import generate as generate
+    from pipeline.hanoi.stages.grade import grade as grade
+    from pipeline.hanoi.stages.problems import problems as problems
     from pipeline.hanoi.stages.search import search as search
     from pipeline.hanoi.stages.sequence import sequence as sequence
     from pipeline.hanoi.stages.solve import solve as solve
@@ -49,6 +51,8 @@ _HOMES = {
     "check": "hanoi.stages.check",
     "check_files": "hanoi.stages.check",
     "generate": "hanoi.stages.generate",
+    "grade": "hanoi.stages.grade",
+    "problems": "hanoi.stages.problems",
     "search": "hanoi.stages.search",
     "sequence": "hanoi.stages.sequence",
     "solve": "hanoi.stages.solve",

@@ -17,8 +17,10 @@ from pipeline.cli import (
     census,
     export,
     generate,
+    grade,
     identify,
     measure,
+    problems,
     remove,
     report,
     search,
@@ -34,6 +36,7 @@ from pipeline.cli.options import Command
 
 _GROUPS: dict[str, list[Any]] = {
     "Tower of Hanoi": [generate.generate, search.search, solve.solve, sequence.sequence],
+    "Tests of planning": [problems.problems, grade.grade],
     "Game of Life": [identify.identify, simulate.simulate, census.census, basins.basins],
     "Results": [study.study, analyze.analyze, report.report, show.show, export.export],
     "Any graph": [measure.measure],
