@@ -6,6 +6,7 @@ import math
 from bisect import bisect_left
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from pipeline.base.arrays import Floats, Ints
 from pipeline.life.ash.proof import LONGEST_PERIOD, MOST_ASH_CELLS, Ash, settled_ash
 from pipeline.life.boards.pattern import LiveCells
 from pipeline.life.boards.setup import Setup
+from pipeline.life.census.descriptions import describe_emitter, describe_pattern, speed_of
 from pipeline.life.census.emitters import find_emitter
 from pipeline.life.census.fates import activity_of_ash, ash_of_cycle
 from pipeline.life.census.objects import Sort, sorts_in
@@ -26,7 +28,7 @@ from pipeline.life.runs.trajectory import Trajectory
 MOST_STEPS = 100_000
 MOST_STEPPED = 1_000_000_000  # Live cells, added up over the steps.
 MOST_FOR_RULES = 10_000_000  # The same, for the range of rules.
-_FIRST_LOOK = 128
+_FIRST_LOOK, _LEAST_FOR_A_RUN = 128, 4096
 _CROSSING = 8  # Steps in which a slow ship moves one cell.
 
 
@@ -163,3 +165,51 @@ def _ranges(run: Trajectory, steps: int, effort: int) -> list[RuleRange]:
     taken = len(live) - 1 if work[-1] <= most else int(work.searchsorted(most // 10))
     used = arrangements_used(setup.cells.points(), setup.rule, taken, int(live[: taken + 1].max()))
     return [each for each in rule_ranges(setup.rule, used) if taken == steps or each.rules == 1]
+
+
+def emitter_in_words(setup: Setup, steps: int, effort: int = 1) -> str | None:
+    """For a run of so many steps that is growing, what it is, if not many more steps show that."""
+    if not setup.is_free:
+        return None
+    found = identity_of(setup, effort, most_steps=max(4 * steps, _LEAST_FOR_A_RUN))
+    return describe_emitter(record_of(setup, found)) if found.emits else None
+
+
+def record_of(setup: Setup, found: Identity) -> dict[str, Any]:
+    """As `identify` gives it, without the source."""
+    objects = found.objects or Counter()
+    is_one_object = objects.total() == 1 and found.kind != "settles"
+    own = next(iter(objects)).object if is_one_object else None
+    narrowest = found.ranges[0] if found.ranges else None
+    record = {
+        "kind": found.kind,
+        "period": found.period,
+        "dx": found.dx,
+        "dy": found.dy,
+        "speed": speed_of(found.dx or 0, found.dy or 0, found.period or 1),
+        "width": setup.cells.bounds.width,
+        "height": setup.cells.bounds.height,
+        "heat": found.heat,
+        "apgcode": own and own.apgcode,
+        "emits": sorted({each.object.apgcode for each in found.emits}),
+        "min_rule": narrowest and narrowest.least,
+        "max_rule": narrowest and narrowest.greatest,
+        "proved": found.kind not in ("gun", "puffer", "rake", "unknown"),
+        "name": own and own.name,
+        "rule": setup.rule.name,
+        "topology": setup.world.topology,
+        "cells": setup.cells.population,
+        "from_step": found.from_step,
+        "steps": found.steps,
+        "gain": found.growth and found.growth.gain,
+        "gain_period": found.growth and found.growth.period,
+        "objects": None if found.objects is None else _rows(objects),
+        "emitted": _rows(found.emits),
+        "rule_ranges": [each._asdict() for each in found.ranges],
+    }
+    return record | {"description": describe_pattern(record)}
+
+
+def _rows(sorts: Counter[Sort]) -> list[dict[str, Any]]:
+    rows = [sort.object._asdict() | {"speed": sort.speed, "count": n} for sort, n in sorts.items()]
+    return sorted(rows, key=lambda row: (row["period"], row["apgcode"], row["speed"] or ""))

@@ -42,6 +42,7 @@ class Featured:
     stretches: pl.DataFrame
     stretch: int  # How many steps each stands for; 1 if every stored count is there.
     measures: pl.DataFrame | None  # In the same stretches.
+    emitter: str | None
 
     @classmethod
     def of(cls, results: RunResults, row: Record, name: str) -> "Featured":
@@ -49,7 +50,8 @@ class Featured:
         if row["fate"] == "growing" and not row["gain"]:  # Format 2 did not store it.
             row = row | stored.summary(stored.live())._asdict()
         counts = *results.stretches(stored), results.measures(stored)
-        return cls(name, row, stored, stored.setup(), results.objects(stored), *counts)
+        emitter = results.emitter(stored) if row["fate"] == "growing" else None
+        return cls(name, row, stored, stored.setup(), results.objects(stored), *counts, emitter)
 
     @property
     def is_log(self) -> bool:
@@ -98,6 +100,8 @@ def _add_run(report: Document, run: Featured, is_longest_lived: bool) -> None:
             f"{run.name} has the longest known lifespan: {counted(row['settled_step'], 'step')}."
         )
         finding = Finding(claim, f"It {fate}. {course}", 65)
+    elif run.emitter:
+        finding = Finding(f"{run.name} {run.emitter}.", f"It {fate}. {course}", 45)
     else:
         finding = Finding(f"{run.name} {fate}.", course, 45 if row["fate"] == "growing" else 10)
     notes = [f"The rule is {row['rule']}, and the world {world_name(row)}."]

@@ -10,18 +10,12 @@ from pipeline.base.errors import reason_of
 from pipeline.base.limits import Estimate
 from pipeline.base.progress import notices, stop_if_cancelled
 from pipeline.execution.jobs import Context, Job, Output
-from pipeline.life.census.descriptions import (
-    MOST_DESCRIBED,
-    describe_emitter,
-    describe_run,
-    speed_of,
-)
+from pipeline.life.census.descriptions import MOST_DESCRIBED, describe_run, speed_of
 from pipeline.life.census.fates import Census, Fate, fate_of, limit_met
-from pipeline.life.census.identity import identity_of
+from pipeline.life.census.identity import emitter_in_words
 from pipeline.life.census.objects import Object
 from pipeline.life.runs.counts import Counts
 from pipeline.life.runs.series import BYTES_PER_STEP, Summary
-from pipeline.life.stages.identify import record_of
 from pipeline.life.stages.rounds import in_rounds, is_chosen
 from pipeline.life.tables.runs import LIFE_OBJECTS, LIFE_RUNS, LIFE_STEPS, LIFE_SUMMARY, SIMULATED
 from pipeline.life.tables.stored import RunRow, StoredBatch, StoredRun
@@ -33,7 +27,6 @@ from pipeline.store.writer import write
 
 RUNS_PER_PROCESS = 2000  # The census is mostly Python's work, which threads cannot share.
 _SLOW_CELLS = 2000  # The census of a last board with more may take long.
-_LEAST_IDENTIFIED = 4096  # Steps in which a growing run may show what it is.
 
 
 @dataclass
@@ -156,10 +149,8 @@ def _description(
     words = describe_run(row, [each._asdict() | {"count": n} for each, n in objects.items()])
     if row["outcome"] == "moving":
         return f"{words}; its speed is {speed_of(row['dx'], row['dy'], row['period'])}"
-    if row["fate"] == "growing" and stored.row.setting.is_free:
-        setup = stored.setup()
-        found = identity_of(setup, effort, most_steps=max(4 * row["steps"], _LEAST_IDENTIFIED))
-        return describe_emitter(record_of(setup, found)) if found.emits else words
+    if row["fate"] == "growing":
+        return emitter_in_words(stored.setup(), row["steps"], effort) or words
     if row["fate"] == "open":
         limit = limit_met(
             stored.trajectory(), row["steps"], summary, row["seed"] is not None, effort

@@ -1,6 +1,5 @@
 """`identify`: what each pattern is. No data folder is used."""
 
-from collections import Counter
 from dataclasses import dataclass
 
 from pipeline.base import progress
@@ -10,11 +9,9 @@ from pipeline.base.notebook import Displayed
 from pipeline.base.threads import MOST_THREADS, Pool, limit_cores
 from pipeline.base.validation import require_within
 from pipeline.life.ash.proof import EFFORTS
-from pipeline.life.boards.setup import Options, Setup
+from pipeline.life.boards.setup import Options
 from pipeline.life.boards.worlds import Stuck
-from pipeline.life.census.descriptions import describe_pattern, speed_of
-from pipeline.life.census.identity import Identity, identity_of
-from pipeline.life.census.objects import Sort
+from pipeline.life.census.identity import identity_of, record_of
 from pipeline.life.formats import parse_reading
 from pipeline.life.formats.sources import FileReading, Log, Sources, list_sources
 from pipeline.life.stages.starts import Start, from_patterns
@@ -92,42 +89,3 @@ def _attempt(start: Start, effort: int) -> Record | Refusal:
         return {"source": start.source} | record_of(start.setup, identity_of(start.setup, effort))
     except PipelineError as error:
         return Refusal(str(start.source), "too-large", f"{start.label}: {error}")
-
-
-def record_of(setup: Setup, found: Identity) -> Record:
-    objects = found.objects or Counter()
-    is_one_object = objects.total() == 1 and found.kind != "settles"
-    own = next(iter(objects)).object if is_one_object else None
-    narrowest = found.ranges[0] if found.ranges else None
-    record = {
-        "kind": found.kind,
-        "period": found.period,
-        "dx": found.dx,
-        "dy": found.dy,
-        "speed": speed_of(found.dx or 0, found.dy or 0, found.period or 1),
-        "width": setup.cells.bounds.width,
-        "height": setup.cells.bounds.height,
-        "heat": found.heat,
-        "apgcode": own and own.apgcode,
-        "emits": sorted({each.object.apgcode for each in found.emits}),
-        "min_rule": narrowest and narrowest.least,
-        "max_rule": narrowest and narrowest.greatest,
-        "proved": found.kind not in ("gun", "puffer", "rake", "unknown"),
-        "name": own and own.name,
-        "rule": setup.rule.name,
-        "topology": setup.world.topology,
-        "cells": setup.cells.population,
-        "from_step": found.from_step,
-        "steps": found.steps,
-        "gain": found.growth and found.growth.gain,
-        "gain_period": found.growth and found.growth.period,
-        "objects": None if found.objects is None else _rows(objects),
-        "emitted": _rows(found.emits),
-        "rule_ranges": [each._asdict() for each in found.ranges],
-    }
-    return record | {"description": describe_pattern(record)}
-
-
-def _rows(sorts: Counter[Sort]) -> list[Record]:
-    rows = [sort.object._asdict() | {"speed": sort.speed, "count": n} for sort, n in sorts.items()]
-    return sorted(rows, key=lambda row: (row["period"], row["apgcode"], row["speed"] or ""))

@@ -7,6 +7,7 @@ import polars as pl
 from pipeline.life.basins.portrait import Attractors
 from pipeline.life.basins.published import compare, is_published
 from pipeline.life.basins.space import Space
+from pipeline.life.census.identity import emitter_in_words
 from pipeline.life.tables.batches import locate
 from pipeline.life.tables.runs import (
     LIFE_MEASURES,
@@ -26,6 +27,7 @@ QUANTILES = {"low": 0.1, "median": 0.5, "high": 0.9}
 
 _MOST_POINTS = 600  # In one curve: about as many as it is wide in pixels.
 _FACTORS = ("rule", "world", "soup", "symmetry", "stuck", "density")
+GROUPINGS = (*_FACTORS, "steps")  # All that `varied` may give.
 _MOST_LENGTHS = 8  # More different numbers of steps than this were not chosen, but came about.
 _AVERAGED = ("activity", "entropy", "live")
 _SIDES = [pl.col(side).cast(pl.String).fill_null("∞") for side in ("width", "height")]
@@ -71,6 +73,10 @@ class RunResults:
 
     def objects(self, stored: StoredRun) -> list[Record]:
         return self._own(LIFE_OBJECTS, stored).collect().to_dicts()
+
+    def emitter(self, stored: StoredRun) -> str | None:
+        """Of a run that is growing, the gun, puffer or rake that it seems to be."""
+        return emitter_in_words(stored.setup(), stored.row.steps)
 
     def stretches(self, stored: StoredRun) -> tuple[pl.DataFrame, int]:
         """A run's counts, thinned for a chart, and for how many steps each row stands.
