@@ -30,7 +30,13 @@ from pipeline.life.report.censuses import add_censuses
 from pipeline.life.stages import analyze as analyze_life
 from pipeline.life.tables.censuses import LIFE_CENSUSES
 from pipeline.life.tables.results import RunResults
-from pipeline.life.tables.runs import LIFE_OBJECTS, LIFE_RUNS, LIFE_STEPS, LIFE_SUMMARY
+from pipeline.life.tables.runs import (
+    LIFE_MEASURES,
+    LIFE_OBJECTS,
+    LIFE_RUNS,
+    LIFE_STEPS,
+    LIFE_SUMMARY,
+)
 from pipeline.life.tables.spaces import LIFE_ATTRACTORS, LIFE_DEPTHS, LIFE_SPACES
 from pipeline.registry import TABLES, DataFolder
 from pipeline.render import page
@@ -51,6 +57,7 @@ _MOST_CSV_ROWS = {
     HANOI_DISTANCES: 10_000,
     HANOI_ECCENTRICITIES: 10_000,
     LIFE_STEPS: 100_000,
+    LIFE_MEASURES: 100_000,
     LIFE_OBJECTS: 100_000,
     LIFE_ATTRACTORS: 100_000,
     LIFE_DEPTHS: 100_000,

@@ -11,7 +11,7 @@ from pipeline.hanoi.tables.graphs import GRAPHS, HANOI_METRICS, STATES
 from pipeline.hanoi.tables.rules import RULES
 from pipeline.hanoi.tables.searches import DIAMETERS, LENGTHS, SEARCHES
 from pipeline.life.tables.censuses import CENSUSES
-from pipeline.life.tables.results import RunResults
+from pipeline.life.tables.results import GROUPINGS, RunResults
 from pipeline.life.tables.runs import ANALYZED, SIMULATED
 from pipeline.life.tables.spaces import SPACES
 from pipeline.store import frames
@@ -158,6 +158,15 @@ SECTIONS = {
         _with_earlier_steps,
         aliases={"file": "paths", "continue": "continue_"},
         inputs=("paths", "rules"),
+    ),
+    "measures": Section(
+        "analyze",
+        "analyze_life",
+        "activity",
+        GROUPINGS,
+        ("entropy", "activity", "live", "runs"),
+        lambda analyzed: [dict.fromkeys(GROUPINGS) | group for group in analyzed.activity],
+        defaults={"only": "life", "per_step": True},
     ),
     "census": Section(
         "census",
