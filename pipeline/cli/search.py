@@ -44,6 +44,9 @@ def search(
     diameter: Annotated[
         bool, Option("--diameter", help="Find the greatest distance between any two states too.")
     ] = False,
+    length_only: Annotated[
+        bool, Option("--length-only", help="Find only the tower transfers, for more discs.")
+    ] = False,
     memory: Annotated[
         str | None,
         Option(metavar="SIZE", help="Cap the search's own data on each machine, as in 200MB."),
@@ -64,6 +67,8 @@ def search(
         output.as_json(result)
     elif dry_run:
         output.estimate(result.estimate)
+    elif length_only:
+        output.table(result.searches, result.searches[0])
     else:
         counts = ["optimal_solutions"] if count else []
         output.table(result.searches, [*_SEARCH_COLUMNS, *counts])

@@ -62,5 +62,7 @@ def sequence(
             f"No linear recurrence was found. Too few terms are stored to confirm one of order "
             f"{order} or more."
         )
+    if result.published_conjecture:
+        output.say(result.published_conjecture)
     if bfile:
         output.say(f"Wrote {bfile}")

@@ -6,10 +6,11 @@ from importlib.resources import files
 from typing import NamedTuple
 
 from pipeline.base.recurrences import Recurrence
+from pipeline.base.validation import as_range
 from pipeline.hanoi.puzzles.definitions import named
 from pipeline.hanoi.puzzles.rules import Rules
 
-AGREES, DIFFERS, BEYOND = "agrees", "differs", "past our reference table"
+AGREES, DIFFERS, BEYOND = "agrees", "differs", "beyond our copy of the OEIS"
 
 
 class Series(NamedTuple):
@@ -22,6 +23,7 @@ class Series(NamedTuple):
     source: str
     proven: int
     values: tuple[int | None, ...]  # None where the source has none
+    conjecture: tuple[int, ...] = ()  # The coefficients of a recurrence that the OEIS proposes
 
     @property
     def terms(self) -> dict[int, int]:
@@ -31,6 +33,20 @@ class Series(NamedTuple):
         if n not in self.terms:
             return BEYOND
         return AGREES if ours == self.terms[n] else DIFFERS
+
+    def judge_conjecture(self, ours: dict[int, int]) -> str | None:
+        """In words, whether it holds for our terms, from where the published ones follow it."""
+        order, terms = len(self.conjecture), self.terms
+        starts = (Recurrence(self.conjecture, n, 0) for n in range(order + 1, len(terms)))
+        if not order or not (law := next((law for law in starts if law.fits(terms)), None)):
+            return None
+        known = {n: value for n, value in terms.items() if n < law.holds_from}
+        if not (tested := [n for n in sorted(ours) if n >= law.holds_from]):
+            return None
+        what = f"The OEIS's conjecture, {law},"
+        if wrong := [n for n in tested if not law.fits(known | {n: ours[n]})]:
+            return f"{what} fails at n = {as_range(wrong)}."
+        return f"{what} holds at n = {as_range(tested)}. That is evidence, not a proof."
 
     def covers(self, name: str, from_peg: int | None, to_peg: int | None = None) -> bool:
         """Whether renaming pegs turns this series' question into that one, on as many pegs."""
@@ -54,6 +70,7 @@ def all_series() -> list[Series]:
             row["oeis"],
             int(row["proven"]),
             tuple(None if value == "-" else int(value) for value in row["values"].split()),
+            tuple(map(int, row["conjecture"].split())),
         )
         for row in csv.DictReader(lines)
     ]

@@ -1,11 +1,12 @@
 """The part of the report about how distances grow with the discs: by what laws, and beside what
 is published."""
 
+import numpy as np
 import polars as pl
 
 from pipeline.base.text import counted
 from pipeline.base.validation import as_range
-from pipeline.hanoi.puzzles.published import AGREES, BEYOND, DIFFERS
+from pipeline.hanoi.puzzles.published import AGREES, BEYOND, DIFFERS, Series
 from pipeline.hanoi.puzzles.variants import is_move_set
 from pipeline.hanoi.report.graphs import featured
 from pipeline.hanoi.tables.results import Results
@@ -144,3 +145,36 @@ def add_comparison(report: Document, results: Results) -> None:
         ),
     )
     report.downloads["published_values"] = values
+    longest = {series.rules: (series, ours) for series, ours in results.lengths_beyond_published()}
+    for series, ours in longest.values():
+        _add_beyond(report, series, ours)
+
+
+def _add_beyond(report: Document, series: Series, ours: dict[int, int]) -> None:
+    """One transfer stands for its puzzle."""
+    rules, n, shared = series.rules, max(ours), ours.keys() & series.terms.keys()
+    puzzle, way = f"{rules.name} on {rules.pegs} pegs", f"peg {series.from_peg} to {series.to_peg}"
+    evidence = (
+        f"From {way}, {n} discs take {ours[n]:,} moves. Our copy of {series.source} ends at "
+        f"{len(series.values)} discs"
+    )
+    agreeing = sum(ours[size] == series.terms[size] for size in shared)
+    evidence += f", and {agreeing} of the {len(shared)} terms in both agree." if shared else "."
+    curves = {
+        name: (np.array(list(terms)), np.array(list(terms.values())))
+        for name, terms in (("ours", ours), (series.source, series.terms))
+    }
+    picture = Picture(
+        f"beyond-{rules.name}-p{rules.pegs}.svg",
+        charts.growth(curves, "Moves", "Discs"),
+        f"Our lengths for {puzzle} and the published ones, against the number of discs",
+        f"Moves from {way} for {puzzle}, with the published terms drawn over ours.",
+    )
+    report.add(
+        Finding(
+            f"For {puzzle}, the lengths go to {n} discs, beyond our copy of the OEIS.",
+            " ".join(filter(None, [evidence, series.judge_conjecture(ours)])),
+            75,
+        ),
+        Pictures([picture]),
+    )

@@ -48,12 +48,14 @@ _MOST_PROFILES = 6
 def add_hanoi(report: Document, data: Results) -> None:
     """Adds nothing if nothing is stored."""
     metrics, searches = data.metrics, data.searches
-    if not (len(metrics) or len(searches) or len(data.diameters)):
+    if not (len(metrics) or len(data.lengths) or len(data.diameters)):
         return
     if len(metrics):
         report.holdings.append(counted(len(metrics), "Hanoi graph"))
     if count := searches.select(*GRAPH, "from_peg").n_unique():
         report.holdings.append(counted(count, "Hanoi search", "Hanoi searches"))
+    if count := data.searches_for_lengths:
+        report.holdings.append(counted(count, "search for lengths", "searches for lengths"))
     report.terms += HANOI_TERMS
     lengths, diameters = data.lengths, data.diameters
 

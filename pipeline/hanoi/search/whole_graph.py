@@ -15,6 +15,8 @@ from pipeline.hanoi.puzzles.moves import Edges
 from pipeline.hanoi.puzzles.puzzle import Problem, Puzzle
 from pipeline.hanoi.search.parts import MOST_FARTHEST
 
+SECONDS_PER_STATE = 2e-7  # To build the graph and search it
+
 
 def memory_for_graph(puzzle: Puzzle) -> int:
     """About how many bytes it takes together with its reverse and a search."""

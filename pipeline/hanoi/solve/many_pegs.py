@@ -3,11 +3,13 @@
 Searching from both ends visits few states if the ends are near, but each costs about a hundred
 times as much as in the bitmap search. So it gets a short try, and then the bitmap search runs from
 one end until it finds the other. Without room for that, searching from both ends goes on alone.
+If only the length is wanted, the search that remembers its parts comes before both.
 """
 
+import math
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -16,19 +18,23 @@ from pipeline.base.arguments import option
 from pipeline.base.arrays import Flags, Ints
 from pipeline.base.errors import PipelineError
 from pipeline.base.limits import free_memory, require_memory
+from pipeline.base.threads import cores
 from pipeline.hanoi.puzzles.puzzle import Problem, Puzzle
 from pipeline.hanoi.puzzles.solution import Solution
 from pipeline.hanoi.puzzles.states import Placement, count_states, state_of
 from pipeline.hanoi.puzzles.variants import Variant
 from pipeline.hanoi.search.bitmap import BitmapSearch, memory_for_bitmap
 from pipeline.hanoi.search.layout import Layout, count_families, small_discs, symmetries_fixing
-from pipeline.hanoi.search.planning import expected_depth
-from pipeline.hanoi.solve import both_ends
+from pipeline.hanoi.search.parts import Cut
+from pipeline.hanoi.search.planning import SearchPlan, expected_depth
+from pipeline.hanoi.solve import both_ends, remembered
 from pipeline.hanoi.solve.routes import Routes, solution_of
 
 _SHORT_TRY = 20_000  # States
 _SHORT_TRY_SHARE = 1 / 2000  # And more, in proportion to the bitmap
 _WORTH_A_TRIAL = 1 << 22  # States
+_WORTH_REMEMBERING = 1 << 24  # States
+_SECONDS_PER_STATE_MET = 5e-7
 _DISTANCE_TYPES = (np.uint8, np.uint16, np.uint32)
 
 
@@ -41,6 +47,11 @@ def solve(
 ) -> Solution:
     """With `length_only`, the moves may take another search. `memory` is what is free, if None."""
     problem = Problem.between(variant, start, goal)
+    with_moves = partial(solve, variant, start, goal, memory=memory)
+    if length_only and variant.pegs ** len(start) >= _WORTH_REMEMBERING:
+        seconds = partial(_seconds_for_length, variant, start, goal, memory or free_memory())
+        if solution := remembered.solve(problem, memory, seconds, with_moves):
+            return solution
     if count_states(variant.pegs, len(start)) <= _SHORT_TRY:
         return solution_of(both_ends.meet(problem))
     one_end = _OneEnd.better(variant, start, goal)
@@ -59,7 +70,17 @@ def solve(
         return solution_of(one_end.routes())
     if (length := one_end.length()) is None:
         return Solution(None)
-    return Solution.on_demand(length, lambda: solve(variant, start, goal, memory=memory))
+    return Solution.on_demand(length, with_moves)
+
+
+def _seconds_for_length(variant: Variant, start: Placement, goal: Placement, memory: int) -> float:
+    """By the searches of this module; infinite if neither fits."""
+    if variant.pegs ** len(start) >= 2**63:
+        return math.inf
+    if (one_end := _OneEnd.better(variant, start, goal)).memory(length_only=True) <= memory:
+        return one_end.seconds()
+    size = both_ends.memory_to_meet(variant, start, goal)
+    return size / both_ends.BYTES_PER_STATE * _SECONDS_PER_STATE_MET if size <= memory else math.inf
 
 
 def memory_to_solve(variant: Variant, start: Placement, goal: Placement, memory: int) -> int:
@@ -117,6 +138,14 @@ class _OneEnd:
         if length_only:
             return bitmap
         return bitmap + self.stored_states * np.dtype(self._distance_types()[0]).itemsize
+
+    def seconds(self) -> float:
+        """Judging by a search from a tower, which may have more symmetries."""
+        n = len(self.centre)
+        cut = Cut(self.variant, n, self.centre[0], n)
+        return (
+            SearchPlan(cut).core_seconds() * len(cut.symmetries()) / len(self.symmetries) / cores()
+        )
 
     def length(self) -> int | None:
         return self._search(self._layout(), None)[0]

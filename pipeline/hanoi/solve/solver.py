@@ -21,7 +21,7 @@ def solve(problem: Problem, length_only: bool = False, memory: int | None = None
         return _for_move_set(variant, *problem.placements, length_only, memory)
     from pipeline.hanoi.solve import any_rules
 
-    if (solution := any_rules.solve(problem)).length is not None:
+    if (solution := any_rules.solve(problem, length_only, memory)).length is not None:
         return solution
     start, goals = problem.puzzle.spell(problem.start), map(problem.puzzle.spell, problem.goals)
     return Solution(None, reason=f"no legal moves lead from {start} to {' or '.join(goals)}")

@@ -1,5 +1,6 @@
 """`search`: complete searches from a tower, and true diameters, with no edge table."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -9,12 +10,14 @@ from pipeline.base.limits import Estimate, free_memory
 from pipeline.base.notebook import Displayed
 from pipeline.base.text import PathLike, counted
 from pipeline.base.threads import cores
-from pipeline.base.validation import Numbers, parse_bytes, require_within
+from pipeline.base.validation import Numbers, parse_bytes, refuse_together, require_within
 from pipeline.execution.execute import Plan, Settings, execute
 from pipeline.hanoi.puzzles.definitions import Definition
 from pipeline.hanoi.puzzles.puzzle import Puzzle
+from pipeline.hanoi.puzzles.rules import Rules
 from pipeline.hanoi.puzzles.variants import Moves
 from pipeline.hanoi.search.planning import Room
+from pipeline.hanoi.stages.length_jobs import SeriesJob
 from pipeline.hanoi.stages.search_jobs import (
     PROGRAM_BYTES,
     BitmapJob,
@@ -27,7 +30,9 @@ from pipeline.hanoi.tables.searches import (
     DIAMETERS,
     HANOI_DIAMETERS,
     HANOI_FARTHEST,
+    HANOI_LENGTHS,
     HANOI_SEARCHES,
+    LENGTHS,
     SEARCHES,
 )
 from pipeline.registry import DataFolder
@@ -39,6 +44,7 @@ from pipeline.store.schema import Record, Table
 class Searched(Displayed):
     """The rows of `hanoi_searches` and `hanoi_diameters` that were asked for, new or not.
 
+    With `length_only`, `searches` has those of `hanoi_lengths`.
     In the lists of names, a search's ends in its peg, as `-from1`, and a diameter's does not.
     """
 
@@ -67,6 +73,7 @@ def search(
     scheduler: str | None = None,
     force: bool = False,
     dry_run: bool = False,
+    length_only: bool = False,
 ) -> Searched:
     """Write `hanoi_searches`, `hanoi_layers` and `hanoi_farthest`. Stored searches are skipped.
 
@@ -87,20 +94,29 @@ def search(
         scheduler: The address of a Dask scheduler to run on.
         force: Search again for what is stored.
         dry_run: Only estimate, the time from a short trial on this machine.
+        length_only: Write only the tower transfers, to `hanoi_lengths`. This reaches more discs.
 
     >>> found = pipeline.search(8, pegs=4, diameter=True)
     >>> found.searches[0]["length"], found.diameters[0]["diameter"]
     (33, 33)
+    >>> pipeline.search(21, pegs=4, variant="cyclic", length_only=True).searches[-1]["length"]
+    390775
     """
+    refuse_together(length_only=length_only, count=count)
+    refuse_together(length_only=length_only, diameter=diameter)
     store = DataFolder(data)
     graphs = requested(store, n, pegs, variant, moves, puzzle)
     require_within(from_peg, "from_peg", range(1, graphs[0].pegs + 1))
     settings = Settings(store, jobs, scheduler, force, dry_run)
     budget = _budget(None if memory is None else parse_bytes(memory, "memory"), settings)
     searches = [
-        (BitmapJob if graph.move_set else GraphJob)(graph, from_peg, count, budget, store.root)
+        (BitmapJob if graph.move_set else GraphJob)(
+            graph, from_peg, count, budget, store.root, length_only
+        )
         for graph in graphs
     ]
+    if length_only:
+        return _lengths(searches, settings)
     diameters = [DiameterJob(graph, budget) for graph in graphs if diameter]
     asked: list[GraphJob | BitmapJob | DiameterJob] = [*searches, *diameters]
     tables = SEARCHES.tables + (DIAMETERS.tables if diameter else ())
@@ -121,6 +137,31 @@ def search(
     return Searched(rows[0], [*due], skipped, executed.estimate, [*due], rows[1])
 
 
+def _lengths(singles: list[BitmapJob | GraphJob], settings: Settings) -> Searched:
+    """A series for each puzzle that has one, and then a complete search for each n that is left."""
+    store, what = settings.store, f"searching n = {singles[-1].puzzle.n}"
+    store.prepare()
+    due = {job.key.name: job for job in singles if settings.force or not job.is_done(store)}
+    by_puzzle = defaultdict[Rules, list[BitmapJob | GraphJob]](list)
+    for job in due.values():
+        if SeriesJob.serves(job.puzzle.rules):
+            by_puzzle[job.puzzle.rules].append(job)
+    series, done = [SeriesJob(jobs) for jobs in by_puzzle.values()], set[str]()
+    plan = Plan("search", LENGTHS.tables, series, what, "use fewer discs")
+    first = execute(plan, settings, lambda output: done.add(output.value))
+    if settings.dry_run:
+        done = {job.key.name for each in series for job in each.singles}
+    rest = [job for name, job in due.items() if name not in done]
+    second = (
+        execute(Plan("search", LENGTHS.tables, rest, what, plan.advice), settings) if rest else None
+    )
+    estimate = Estimate.of_all(each.estimate for each in (first, second) if each)
+    skipped = [job.key.name for job in singles if job.key.name not in due]
+    if settings.dry_run:
+        return Searched([], [], skipped, estimate, [*due], [])
+    return Searched(_rows(store, HANOI_LENGTHS, singles), [*due], skipped, estimate, [*due], [])
+
+
 def _budget(cap: int | None, settings: Settings) -> Budget:
     """Without a cap, a cluster's machines are taken to have as much free as this one."""
     memory, shared = max(1, free_memory() - PROGRAM_BYTES), bool(settings.scheduler)
@@ -132,9 +173,11 @@ def _budget(cap: int | None, settings: Settings) -> Budget:
 def _advice(puzzle: Puzzle, count: bool, diameter: bool) -> str:
     if diameter:
         return f"use fewer discs, or leave out {option('diameter', True)}"
-    if puzzle.move_set and puzzle.pegs <= 3:
-        return f"use fewer discs, or `solve` with {option('length_only', True)}"
-    return f"use fewer discs, or leave out {option('count', True)}" if count else "use fewer discs"
+    if count:
+        return f"use fewer discs, or leave out {option('count', True)}"
+    if SeriesJob.serves(puzzle.rules):
+        return f"use fewer discs, or {option('length_only', True)}"
+    return "use fewer discs"
 
 
 def _rows(

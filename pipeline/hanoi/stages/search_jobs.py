@@ -1,8 +1,10 @@
 """The jobs of `search`: a search from a tower, and a true diameter."""
 
+import math
 from abc import abstractmethod
+from collections import deque
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -21,7 +23,7 @@ from pipeline.graph.metrics.summary import metrics
 from pipeline.hanoi.puzzles.hints import hints_for
 from pipeline.hanoi.puzzles.puzzle import Puzzle
 from pipeline.hanoi.puzzles.variants import Variant
-from pipeline.hanoi.search import planning
+from pipeline.hanoi.search import planning, whole_graph
 from pipeline.hanoi.search.diameter import core_seconds_for_diameter, diameter, memory_for_diameter
 from pipeline.hanoi.search.from_tower import Search, search_in_parts
 from pipeline.hanoi.search.parts import Cut, Ledger
@@ -35,6 +37,7 @@ from pipeline.hanoi.tables.searches import (
     HANOI_DIAMETERS,
     HANOI_FARTHEST,
     HANOI_LAYERS,
+    HANOI_LENGTHS,
     HANOI_SEARCHES,
     SearchKey,
     is_searched,
@@ -47,7 +50,6 @@ from pipeline.store.writer import Writer, by_column, write
 PROGRAM_BYTES = 300_000_000  # Python, the libraries, the compiler and a table being written
 _WORTH_A_TRIAL = 1 << 26  # States
 _SECONDS_PER_STATE = 1e-8  # Of a search that is over before a trial would be
-_SECONDS_PER_LISTED_STATE = 2e-7  # Where the whole graph is built
 
 Found = TypeVar("Found", bound=Search | Ledger | GraphSearch)
 
@@ -81,12 +83,19 @@ class SearchJob(Job, Generic[Found]):
     counting: bool
     budget: Budget
     root: Path
+    length_only: bool = False
 
     @property
     def key(self) -> SearchKey:
         return SearchKey(GraphKey.of(self.puzzle), self.from_peg)
 
+    @property
+    def to_pegs(self) -> list[int]:
+        return [peg for peg in range(1, self.puzzle.pegs + 1) if peg != self.from_peg]
+
     def is_done(self, view: View) -> bool:
+        if self.length_only:
+            return view.is_finished(HANOI_LENGTHS, self.key.name) and has_rules(view, self.puzzle)
         if not (is_searched(view, self.key.name) and has_rules(view, self.puzzle)):
             return False
         return not self.counting or view.file(HANOI_SEARCHES, self.key.name).has(
@@ -95,13 +104,16 @@ class SearchJob(Job, Generic[Found]):
 
     def run(self, context: Context) -> Iterator[Output]:
         key, staging, found = self.key, context.staging, self._found(context)
+        if self.length_only:
+            deque(found.layers(), maxlen=0)
+            yield self.lengths_output(staging, [found.transfer(peg) for peg in self.to_pegs])
+            return
         layers = Writer(staging, HANOI_LAYERS, key.columns)
         depths = reached = 0
         for sizes in found.layers():
             layers.add({"depth": np.arange(depths, depths + len(sizes)), "states": sizes})
             depths, reached = depths + len(sizes), reached + int(sizes.sum())
-        others = (peg for peg in range(1, self.puzzle.pegs + 1) if peg != self.from_peg)
-        lengths = {peg: found.transfer(peg) for peg in others}
+        lengths = {peg: found.transfer(peg) for peg in self.to_pegs}
         states = found.farthest()
         farthest = {"state": states, "placement": self.puzzle.labels(states)}
         count = self._counter(found)
@@ -120,6 +132,21 @@ class SearchJob(Job, Generic[Found]):
                 *staged_rules(staging, self.puzzle),
             ]
         )
+
+    def lengths_output(self, staging: Path, lengths: list[int | None]) -> Output:
+        """To each of `to_pegs`. Its value is its name."""
+        key, rows = self.key, {"to_peg": self.to_pegs, "length": lengths}
+        staged = write(staging, HANOI_LENGTHS, key.name, [rows], key.columns)
+        return Output([staged, *staged_rules(staging, self.puzzle)], value=key.name)
+
+    def seconds(self) -> float:
+        """About how long it would take; infinite if it does not fit."""
+        try:
+            estimate = replace(self, budget=replace(self.budget, timed=True)).estimate()
+        except PipelineError:
+            return math.inf
+        fits = estimate.memory_bytes - PROGRAM_BYTES <= self.budget.room.memory
+        return (estimate.seconds or 0) if fits else math.inf
 
     @abstractmethod
     def _found(self, context: Context) -> Found: ...
@@ -143,7 +170,7 @@ class GraphJob(SearchJob[GraphSearch]):
         require_room(puzzle)
         self.budget.refuse_over_cap(size, f"searching {puzzle}", "use fewer discs")
         depths = min(puzzle.states, 3**puzzle.n)
-        seconds = puzzle.states * _SECONDS_PER_LISTED_STATE if self.budget.timed else None
+        seconds = puzzle.states * whole_graph.SECONDS_PER_STATE if self.budget.timed else None
         return Estimate(PROGRAM_BYTES + size, depths // 20 + 100_000, depths, seconds)
 
     def _found(self, context: Context) -> GraphSearch:
@@ -172,7 +199,7 @@ class BitmapJob(SearchJob[Search | Ledger]):
 
     @property
     def checkpoint(self) -> File:
-        return HANOI_SEARCHES, self.key.name
+        return HANOI_LENGTHS if self.length_only else HANOI_SEARCHES, self.key.name
 
     def estimate(self) -> Estimate:
         plan, graph, budget = self._plan, self.puzzle, self.budget

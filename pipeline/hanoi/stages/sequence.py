@@ -55,6 +55,7 @@ class Sequenced(Displayed):
     published: list[Published]
     recurrence: Recurrence | None
     growth: float | None
+    published_conjecture: str | None = None  # Whether the terms follow the one in the OEIS
 
     def rows(self) -> list[Record]:
         """Each term with the published value beside it, if there are any."""
@@ -78,7 +79,8 @@ class Sequenced(Displayed):
         )
 
     def _shown(self) -> Record:
-        return {"sequence": self.title, "terms": self.rows(), "conjecture": self.conjecture()}
+        shown = {"sequence": self.title, "terms": self.rows(), "conjecture": self.conjecture()}
+        return shown | ({"OEIS": self.published_conjecture} if self.published_conjecture else {})
 
 
 @checked
@@ -130,6 +132,7 @@ def sequence(
         published=_beside(series, terms) if series else [],
         recurrence=recurrence,
         growth=recurrence.growth if recurrence else None,
+        published_conjecture=series.judge_conjecture(terms) if series else None,
     )
 
 

@@ -35,7 +35,7 @@ def solve(
         start: A peg, for the tower on it; a placement such as `"211"`; stacks such as
             `"2,1/3/"`; or an id, as `"state:9"`.
         goal: Likewise; the puzzle's own, or the last peg, unless given.
-        length_only: Search in less memory. Asking for moves may then take another search.
+        length_only: Reach more discs. Asking for moves may then take another search.
 
     >>> pipeline.solve(2, start="state:1").length
     2

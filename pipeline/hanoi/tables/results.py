@@ -23,6 +23,7 @@ from pipeline.hanoi.tables.searches import (
     HANOI_DIAMETERS,
     HANOI_FARTHEST,
     HANOI_LAYERS,
+    HANOI_LENGTHS,
     HANOI_SEARCHES,
     SearchKey,
 )
@@ -71,6 +72,10 @@ class Results:
         """Each tower transfer once, whichever table has it."""
         return self._every_length.unique([*GRAPH, "from_peg", "to_peg"], keep="first")
 
+    @property
+    def searches_for_lengths(self) -> int:
+        return len(self.snapshot.names(HANOI_LENGTHS))
+
     @cached_property
     def diameters(self) -> pl.DataFrame:
         """Each diameter once, likewise."""
@@ -79,7 +84,9 @@ class Results:
 
     @cached_property
     def _every_length(self) -> pl.DataFrame:
-        return pl.concat([self.transfers, self.searches.select(self.transfers.columns)])
+        searched = self.searches.select(self.transfers.columns)
+        alone = frames.whole(self.snapshot, HANOI_LENGTHS)
+        return pl.concat([self.transfers, searched, alone], how="diagonal")
 
     def puzzle(self, row: Record) -> Puzzle:
         return stored_puzzle(self.snapshot, GraphKey.in_row(row))
@@ -139,6 +146,15 @@ class Results:
         asked = (series for series in all_series() if series.quantity in sources)
         rows = [row for series in asked for row in _compared(series, sources[series.quantity])]
         return pl.DataFrame(rows, infer_schema_length=None)
+
+    def lengths_beyond_published(self) -> Iterator[tuple[Series, dict[int, int]]]:
+        """Each series that we have taken further, with our terms. Three pegs need no search."""
+        for series in all_series():
+            if series.quantity == "length" and series.rules.pegs > 3:
+                rows = _compared(series, self.lengths.drop_nulls("length"))
+                ours = {row["n"]: int(row["ours"]) for row in rows}
+                if max(ours, default=0) > len(series.values):
+                    yield series, ours
 
     def _has_every_transfer(self, row: Record) -> bool:
         """Whether each peg is a start whose transfers are stored, or is like one."""

@@ -17,7 +17,7 @@ from pipeline.hanoi.tables.graphs import (
     HANOI_METRICS,
     GraphKey,
 )
-from pipeline.hanoi.tables.searches import DIAMETERS, SEARCHES
+from pipeline.hanoi.tables.searches import DIAMETERS, LENGTHS, SEARCHES
 from pipeline.store.schema import Record, Table
 from pipeline.store.views import View
 
@@ -60,7 +60,7 @@ class Question:
         """Those that the answers are read from."""
         if self.quantity in OF_DISTANCES:
             return list(DISTANCE_TABLES)
-        per_graph = (*GRAPHS.tables, *SEARCHES.tables, *DIAMETERS.tables)
+        per_graph = (*GRAPHS.tables, *SEARCHES.tables, *LENGTHS.tables, *DIAMETERS.tables)
         return [t for t in per_graph if self.quantity in (column.name for column in t.values)]
 
 
