@@ -18,6 +18,7 @@ search:
   three_pegs: {n: 1..10, variant: all}
   four_pegs: {n: 7, pegs: 4, variant: all}
   classic: {n: 1..12, pegs: 4, count: true}
+  cycle: {n: 1..40, pegs: 4, variant: cyclic, length_only: true}
 
 life:
   lights: {file: data/patterns/lights.txt, steps: 100, stuck: corners, also: {stuck: none}}
