@@ -14,7 +14,7 @@ def test_every_parameter_refuses_the_wrong_type_by_its_name(name):
     function = getattr(pipeline, name)
     parameters = inspect.signature(function).parameters
     required = {
-        key: 2 if key in ("n", "steps") else "text"
+        key: 2 if key in ("n", "steps", "soups") else "text"
         for key, each in parameters.items()
         if each.default is each.empty
     }

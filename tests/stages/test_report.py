@@ -160,9 +160,8 @@ def test_sentences_follow_the_tables():
 
 
 def test_values_past_the_reference_table(monkeypatch):
-    short = [
-        series._replace(values=series.values[:2], proven=2) for series in published.all_series()
-    ]
+    of_move_sets = (series for series in published.all_series() if series.rules.move_set)
+    short = [series._replace(values=series.values[:2], proven=2) for series in of_move_sets]
     monkeypatch.setattr(results, "all_series", lambda: short)
     pipeline.search("1..3")
     assert "2 values agree and 0 differ; 1 lies past our reference table" in rendered()
