@@ -83,6 +83,8 @@ class Marker:
         if (name, count) != (rules.name, rules.pegs):
             check_pegs(count)
             rules = named(name, count)
+        if len(self.told.peg_names or range(count)) != count:
+            raise PipelineError(f"{option('peg_names')} needs a name for each of {count} pegs")
         return self._shared(Puzzle(rules, n))
 
     def mark(

@@ -14,7 +14,7 @@ from pipeline.base.errors import PipelineError
 from pipeline.base.files import files_under
 from pipeline.base.notebook import Displayed
 from pipeline.base.text import PathLike, counted, display_name, read_text
-from pipeline.hanoi.grading.reader.answers import Answer, Reader, surroundings
+from pipeline.hanoi.grading.reader.answers import Answer, Reader
 from pipeline.hanoi.grading.reader.naming import Reading
 from pipeline.hanoi.grading.referee import Referee
 from pipeline.hanoi.puzzles.definitions import Definition, choose_one
@@ -105,7 +105,7 @@ def check(
     'disc 2 would land on the smaller disc 1 on peg 3'
     """
     problem = Puzzle(choose_one(pegs, variant, moves, puzzle), n).problem(start, goal)
-    told = told_reading(peg_names, disc_numbers, order, prose, answer)
+    told = told_reading(peg_names, disc_numbers, order, prose, answer, problem.puzzle.pegs)
     given: Any = file.read() if isinstance(file, TextIOBase) else file
     name = "the text" if isinstance(given, str) else "the list"
     if isinstance(file, os.PathLike) or (isinstance(file, str) and _is_path(file)):
@@ -157,8 +157,7 @@ def check_files(
     [(False, 2, 3)]
     """
     problem = Puzzle(choose_one(pegs, variant, moves, puzzle), n).problem(start, goal)
-    told = told_reading(peg_names, disc_numbers, order, prose, answer)
-    surroundings(n, problem.puzzle.pegs, told)  # A bad option is no file's error.
+    told = told_reading(peg_names, disc_numbers, order, prose, answer, problem.puzzle.pegs)
     referee = Referee(problem.puzzle)
     files = list(_files([paths] if isinstance(paths, str | os.PathLike) else paths))
     optimum, rows = solver.solve(problem, length_only=True).length, []

@@ -16,11 +16,17 @@ def told_reading(
     order: str | None,
     prose: bool | None,
     answer: int | str | None,
+    pegs: int | None = None,
 ) -> Reading:
     if answer is not None and not re.fullmatch("[1-9][0-9]{0,8}|last", str(answer)):
         raise PipelineError(f"{option('answer')} must be a number from 1, or last")
     given = peg_names.split(",") if isinstance(peg_names, str) else peg_names
     spelled = [[peg_name(tidy(name)) or "" for name in each.split("/")] for each in given or ()]
+    names, pegs = [name for each in spelled for name in each], pegs or max(2, len(spelled))
+    if given is not None and (len(spelled) != pegs or "" in names or len({*names}) < len(names)):
+        raise PipelineError(
+            f"{option('peg_names')} needs {pegs} different words, one for each peg, as in A,B,C"
+        )
     return Reading(
         None if given is None else tuple(map("/".join, spelled)),
         None if disc_numbers is None else parse_choice(disc_numbers, "disc_numbers", DISC_NUMBERS),

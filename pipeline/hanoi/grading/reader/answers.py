@@ -49,7 +49,7 @@ class Reader:
 
     def read(self, given: Any) -> Answer:
         """Text, a record, or a list of moves."""
-        context = surroundings(self.problem.puzzle.n, self.problem.puzzle.pegs, self.told)
+        context = _surroundings(self.problem.puzzle.n, self.problem.puzzle.pegs, self.told)
         with in_file(self.name):
             content, above = self._cut(given)
             if isinstance(content, str):  # A line's place is its number.
@@ -100,7 +100,8 @@ class Reader:
         chosen = found[which - 1]
         answer = answer or self._refuse(chosen.moves, lines)
         is_settled = self.told.answer or self.remarks or answer.solves or chosen.is_final
-        if self.lenient and not is_settled and any(map(self._solves, found[:-1])):
+        earlier = (self._judged(each.moves) for each in found[:-1])
+        if self.lenient and not is_settled and any(each and each.solves for each in earlier):
             lead = f"this holds {len(found)} lists ({_spans(found)}), and their verdicts differ"
             advice = f"say which, as in {option('answer', 1)} or {option('answer', 'last')}"
             raise fault(self.name, None, f"{lead}; {advice}")
@@ -111,9 +112,6 @@ class Reader:
             answer = answer._replace(illegal_line=places[answer.played.legal])
         self._note_skipped(lines, chosen.places, answer)
         return answer
-
-    def _solves(self, each: lists.MoveList) -> bool:
-        return bool((answer := self._judged(each.moves)) and answer.solves)
 
     def _judged(self, moves: list[Mention], prose: bool = False) -> Answer | None:
         """The moves under their reading, and what comes of them. None if their names fit none."""
@@ -174,12 +172,8 @@ class Reader:
 
 
 @lru_cache(256)
-def surroundings(n: int, pegs: int, told: naming.Reading) -> words.Surroundings:
-    given = told.peg_names
-    names = [name for each in given or () for name in each.split("/")]
-    if given is not None and (len(given) != pegs or len({*names, ""}) <= len(names)):
-        needs = f"needs {pegs} different words, one for each peg, as in A,B,C"
-        raise PipelineError(f"{option('peg_names')} {needs}")
+def _surroundings(n: int, pegs: int, told: naming.Reading) -> words.Surroundings:
+    names = [name for each in told.peg_names or () for name in each.split("/")]
     return words.Surroundings(n, pegs, naming.KNOWN_NAMES.union(names))
 
 
@@ -198,5 +192,5 @@ def _may_be_a_move(line: Line, is_inside: bool) -> bool:
     is_title = text.endswith(":") or line.text.startswith(("#", "`", "**"))
     if line.kind == MOVES or is_title or words.SEVERAL_DISCS.search(text):
         return False
-    is_scrap = bool(line.moves) or (len(text.split()) < 8 and not text.endswith((".", "!")))
+    is_scrap = bool(line.moves) or (1 < len(text.split()) < 8 and not text.endswith((".", "!")))
     return (is_inside and is_scrap) or bool(re.match(r"(?:move|put|place|take|dis[ck])\b", text))

@@ -41,22 +41,20 @@ def field_of(data: Any) -> tuple[str, Any] | None:
     """The name and value of the field that holds the answer of a record, or of a conversation."""
     data = _as_data(data) if isinstance(data, str) else data
     if isinstance(data, Mapping):
-        if columns_of(tuple(map(str, data))).target is not None and "response" not in data:
-            return ("moves", data["moves"]) if isinstance(data.get("moves"), list) else None
-        name = next((k for k in _FIELDS if isinstance(data.get(k), str | list | dict)), None)
+        is_move = columns_of(tuple(map(str, data))).target is not None  # Its `text` is a comment.
+        fields = _FIELDS[: 4 if is_move else None]
+        name = next((k for k in fields if isinstance(data.get(k), str | list | dict)), None)
         if name == "solutions":  # As `solve` prints all of them
             return name, "\n".join(map(str, data[name]))
         return (name, data[name]) if name else ("moves", []) if "moves" in data else None
     if not (isinstance(data, list) and data and all(isinstance(x, Mapping) for x in data)):
         return None
     said = [each for each in data if each.get("role") == "assistant"][-1:]
-    fields = [field for each in said or data if (field := field_of(each))]
-    if len(fields) > 1:
+    if len(found := [field for each in said or data if (field := field_of(each))]) > 1:
         raise several_lists("records")
-    names = tuple(data[0])
-    rows = [[each.get(name, "") for name in names] for each in data]
-    require_one_list(tuple(map(str, names)), rows, is_log=True)
-    return fields[0] if fields else None
+    rows = [[each.get(name, "") for name in data[0]] for each in data]
+    require_one_list(tuple(map(str, data[0])), rows, is_log=True)
+    return found[0] if found else None
 
 
 def moves_in(items: Any, context: words.Surroundings) -> list[Mention]:

@@ -5,7 +5,6 @@ from collections import Counter
 from functools import lru_cache
 from itertools import pairwise
 
-from pipeline.base.progress import stop_if_cancelled
 from pipeline.hanoi.grading.reader import notations, tables
 from pipeline.hanoi.grading.reader import vocabulary as words
 from pipeline.hanoi.grading.reader.vocabulary import ASIDE, BLANK, BROKEN, MOVES, PROSE, STATE, Line
@@ -25,7 +24,6 @@ class KnownLines(dict[str, Line]):
         self.context, self.read = context, self.__getitem__
 
     def __missing__(self, raw: str) -> Line:
-        stop_if_cancelled()
         if len(raw) > _LONGEST_KNOWN:
             return self._item_by_item(raw.strip()) or self._whole(raw.strip())
         if len(self) >= _MOST_KNOWN:

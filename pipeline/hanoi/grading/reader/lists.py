@@ -90,7 +90,8 @@ def _is_listed(lines: list[Line], place: int) -> bool:
     """Whether moves in a sentence are part of a list: by its step's number, or after a colon."""
     line, text = lines[place], lines[place].text[:200]
     sides = lines[max(0, place - 9) : place][::-1], lines[place + 1 : place + 10]
-    above, below = (next((x.step for x in side if x.kind == MOVES), None) for side in sides)
+    steps = ((x.step for x in side if x.kind == MOVES or x.moves[2:]) for side in sides)
+    above, below = (next(each, None) for each in steps)
     if (above is not None and below == above + 1) or line.text.rstrip("* ").endswith(":"):
         return False
     if line.step is not None:

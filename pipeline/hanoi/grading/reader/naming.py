@@ -12,17 +12,13 @@ from pipeline.hanoi.grading.referee import Written
 from pipeline.hanoi.puzzles.puzzle import Problem
 
 _SOURCE = ("source", "src", "start", "origin", "initial", "beg", "begin", "init", "orig")
-_SPARE = (
-    *("aux", "auxiliary", "auxillary", "spare", "helper", "help", "temp", "tmp", "temporary"),
-    *("via", "buffer", "intermediate", "extra", "using", "other", "middle", "mid"),
-)
+_SPARE = ("aux", "auxiliary", "auxillary", "spare", "helper", "help", "temp", "tmp", "temporary")
+_BETWEEN = ("via", "buffer", "intermediate", "middle", "mid", "center", "centre", "central")
 _GOAL = ("target", "destination", "dest", "dst", "des", "goal", "end", "final", "finish", "tgt")
 _LEFT, _RIGHT = ("left", "leftmost"), ("right", "rightmost")
-_MIDDLE = ("middle", "mid", "center", "centre", "central")
 _SEQUENCES = ["first second third fourth fifth", "one two three four five", "i ii iii iv v"]
-KNOWN_NAMES = frozenset(
-    (*_SOURCE, *_SPARE, *_GOAL, *_LEFT, *_MIDDLE, *_RIGHT, *" ".join(_SEQUENCES).split())
-) - {"using", "other"}
+KNOWN_NAMES = frozenset((*_SOURCE, *_SPARE, *_BETWEEN, *_GOAL, *_LEFT, *_RIGHT, "extra"))
+KNOWN_NAMES |= {word for words in _SEQUENCES for word in words.split()}
 
 ORDERS = ("disc,from,to", "from,to,disc", "disc,to", "step,from,to")
 DISC_NUMBERS = ("1..n", "0..n-1", "n..1", "n-1..0")  # From the smallest to the largest
@@ -34,10 +30,7 @@ Names = tuple[str, ...]  # For each peg. Several names for one have `/` between 
 
 @dataclass(frozen=True)
 class Reading:
-    """How an answer was read. Each field is an option of `check` and `grade`, None if not told.
-
-    So `check(path, n, **vars(reading))` reads a file the same way, and guesses nothing.
-    """
+    """How an answer was read. `check(path, n, **vars(reading))` reads it so, with no guessing."""
 
     peg_names: Names | None = None
     disc_numbers: str | None = None
@@ -76,8 +69,7 @@ def translator(reading: Reading, n: int) -> Callable[[Mention], Written]:
 
 
 def names_in(moves: Iterable[Mention]) -> set[str]:
-    names = {name for move in moves for name in move[1:]}
-    return {name for name in names if name and not name.startswith("§")}
+    return {name for move in moves for name in move[1:] if name and name[0] != "§"}
 
 
 def readings(
@@ -85,7 +77,8 @@ def readings(
 ) -> Iterator[tuple[Reading, bool]]:
     """Those that fit, and whether each is a usual one. The first follows from the text alone."""
     distinct, n = set(moves), problem.puzzle.n
-    for place, order in enumerate([told.order] if told.order else _orders(moves, distinct, n)):
+    orders = [told.order] if told.order else _orders(moves, distinct, n)
+    for place, order in enumerate(islice(orders, None if lenient else 1)):
         read = distinct if order == ORDERS[0] else {_reordered(move, order) for move in distinct}
         numbers = {move.disc for move in read} - {None}
         usual = DISC_NUMBERS[0 in numbers and n not in numbers :: 2 if numbers else 4]
@@ -93,8 +86,6 @@ def readings(
         for disc, pegs in product(discs, _peg_names(problem, names_in(read), told, lenient)):
             is_usual = not place and disc == discs[0]
             yield Reading(pegs, disc, order, told.prose, told.answer), is_usual
-        if not lenient:
-            return
 
 
 def _orders(moves: list[Mention], distinct: set[Mention], n: int) -> Iterator[str]:
@@ -144,7 +135,7 @@ def _peg_names(problem: Problem, names: set[str], told: Reading, lenient: bool) 
             for vocabulary in _vocabularies(problem, names)
             if names <= vocabulary.keys() and max(map(vocabulary.__getitem__, names)) <= pegs
         ]
-    fitting = fitting or list(_any_order(problem, names) if lenient else ())
+    fitting = fitting or (_any_order(problem, names) if lenient else [])
     by_peg = (
         [sorted(x for x in each if each[x] == k + 1) for k in range(pegs)] for each in fitting
     )
@@ -153,36 +144,33 @@ def _peg_names(problem: Problem, names: set[str], told: Reading, lenient: bool) 
 
 def _towers(problem: Problem) -> tuple[int, int]:
     """The pegs that are meant by source and target."""
-    first, last = problem.placements
-    start, goal = first[0], last[0]
-    towers = len(set(first)) == len(set(last)) == 1 and start != goal
-    return (start, goal) if towers else (1, problem.puzzle.pegs)
+    first, last = map(set, problem.placements)
+    are_towers = len(first) == len(last) == 1 and first != last
+    return (min(first), min(last)) if are_towers else (1, problem.puzzle.pegs)
 
 
 def _vocabularies(problem: Problem, names: set[str]) -> Iterator[dict[str, int]]:
-    pegs, (start, goal) = problem.puzzle.pegs, _towers(problem)
+    start, goal = _towers(problem)
     for words in (*_SEQUENCES, "x y z", "p q r s"):
         yield {word: peg for peg, word in enumerate(words.split(), 1)}
-    if pegs == 3:
-        places = ((*_LEFT, "l"), (*_MIDDLE, "m", "c"), (*_RIGHT, "r"))
+    if problem.puzzle.pegs == 3:
+        spare = 6 - start - goal
+        places = ((*_LEFT, "l"), (*_BETWEEN, "m", "c"), (*_RIGHT, "r"))
         yield {word: peg for peg, words in enumerate(places, 1) for word in words}
         roles = dict.fromkeys((*_SOURCE, *"sf"), start) | dict.fromkeys((*_GOAL, *"deg"), goal)
-        roles |= dict.fromkeys((*_SPARE, *"ahmvib"), 6 - start - goal)
-        roles["t"] = 6 - start - goal if names & {"d", "e", "g"} else goal
+        roles |= dict.fromkeys((*_SPARE, *_BETWEEN, "extra", "using", "other", *"ahmvib"), spare)
+        roles["t"] = spare if names & {"d", "e", "g"} else goal
         if len({roles.get(name) for name in names}) == len(names) or min(map(len, names)) > 1:
             yield roles
     stems = {re.sub(r"\d$", "", name) for name in names}
     if len(stems) == 1 and stems != names:  # Such as t1, t2 and t3.
-        [stem] = stems
-        yield {f"{stem}{k}": k + (f"{stem}0" in names) for k in range(10)}
+        yield {f"{x}{k}": k + (f"{x}0" in names) for x in stems for k in range(10)}
 
 
-def _any_order(problem: Problem, names: set[str]) -> Iterator[dict[str, int]]:
+def _any_order(problem: Problem, names: set[str]) -> list[dict[str, int]]:
     """Names that say nothing of their order may have any, except that source and target hold."""
     pegs, (start, goal) = problem.puzzle.pegs, _towers(problem)
-    if len(names) > pegs or any(_is_number(name) for name in names):
-        return
     fixed = {name: start if name in _SOURCE else goal for name in names & {*_SOURCE, *_GOAL}}
     free, open_pegs = sorted(names - fixed.keys()), set(range(1, pegs + 1)) - set(fixed.values())
-    for order in islice(permutations(sorted(open_pegs), len(free)), _MOST_ORDERS):
-        yield fixed | dict(zip(free, order, strict=True))
+    orders = () if any(map(_is_number, names)) else permutations(sorted(open_pegs), len(free))
+    return [fixed | dict(zip(free, order, strict=True)) for order in islice(orders, _MOST_ORDERS)]

@@ -12,7 +12,7 @@ _PLAN = re.compile(
 # A call moves a whole stack if its name says so, or if it takes a spare peg too.
 _CALL = re.compile(
     r"(?:\b[\w-]{0,20}(?:hanoi|solve|toh|move[_-]?(?:stack|tower))[\w-]{0,20}\([^()]*"
-    r"|\b[a-z][\w-]{1,20}\((?:[^(),]+,){3}[^(),]+|\([a-z][\w-]{2,20}(?: [:\w]+){4} ?)\)\W*$"
+    r"|\b[a-z][\w-]{1,20}\((?:[^(),=]+,){3}[^(),]+|\([a-z][\w-]{2,20}(?: [:\w]+){4} ?)\)\W*$"
 )
 _POSITION = re.compile(
     rf"\W*(?:(?:current |new |initial |final )?(?:state|status|result|pegs|towers|rods)\b.*[\[(|:]"
@@ -22,7 +22,7 @@ _POSITION = re.compile(
 _ANY_DISC = re.compile(
     rf"\b(?:(?:a|one|1|first|last|second|third|middle|remaining) )?"
     rf"(?:{words.SIZE_WORD}[\w-]{{0,12}} ){{0,4}}{words.DISC_WORD}\b"
-    rf"|\b{words.SIZE_WORD}(?:e?st|er|e|most)?(?: one)?(?= from\b)|\bit\b"
+    rf"|\b{words.SIZE_WORD}(?:g?e?st|g?er|e|most)?(?: one)?(?= from\b)|\bit\b"
 )
 _TOKEN = re.compile(r"§\d*|->|\w+|\.\.\.|[^\w\s]")
 # Over a line's codes: d is a disc, n a number, p a peg's name, w another word, and , a separator.
@@ -34,6 +34,7 @@ _WORDED = re.compile(
 _CODES = dict.fromkeys(("->", "to", "onto", "on", "into"), "t") | {"from": "f", "off": "f"}
 _CODES |= {"?": "?", "...": "?", "…": "?", "[": "[", "{": "[", "]": "]", "}": "]"}
 _GROUP = re.compile(r"[(\[{]([^()\[\]{}]*)[)\]}]")
+_DAMAGE = re.compile(r"M ?, ?[NG]|N ?, ?M|M ?, ?[a-z\d\[.…][a-z\d\[.…, ]{0,10}M")
 _LABEL = re.compile(r"^[\w ]{0,60}(?:moves|answer|solution|sequence)(?: is| are)? ?[:=](?! *\d+$)")
 _ENGLISH = {"ok", "so", "no", "or", "hi", "is", "it", "go", "if", "we", "py", "js", "to", "on"}
 
@@ -49,11 +50,10 @@ def read_line(line: str, context: words.Surroundings) -> Line:
     plan = _PLAN.fullmatch(line)
     if plan and not _CODES.keys() & {plan[2], plan[3]}:
         return Line(MOVES, (words.Mention(int(plan[1]), _support(plan[2]), _support(plan[3])),))
-    is_call = len(line) < 100 and _CALL.search(line)
-    if (is_call or _POSITION.match(line)) and not re.search(r"\bfrom\b|\w -> \w", line):
+    is_code = len(line) < 100 and (_CALL.search(line) or re.fullmatch(r"\W*moves\W*\[\]\W*", line))
+    if (is_code or _POSITION.match(line)) and not re.search(r"\bfrom\b|\w -> \w", line):
         return Line(STATE)
-    worded = _worded(line, context)
-    if worded.kind == MOVES:
+    if (worded := _worded(line, context)).kind == MOVES:
         return worded
     return _bracketed(line, context) or _bare(line, context) or worded
 
@@ -78,27 +78,24 @@ def _worded(line: str, context: words.Surroundings) -> Line:
             continue
         gap = codes[end : found.start()] if not further else "w"
         follows = not gap.strip(",[]")
-        if moves and plain and not follows:
-            if "w" not in gap and "[" not in gap:
-                return Line(BROKEN)
+        if follows or not (moves and plain):
+            moves.append(move)
+            end, plain = found.end(), plain and follows
+        elif "w" in gap or "[" in gap:
             further.append(move)
-            continue
-        plain &= follows
-        moves.append(move)
-        end = found.end()
+        else:
+            return Line(BROKEN)
     rest = codes[end:].strip(",]")
     if not moves:
         meant = "w" not in codes and re.search("[np]", codes) and re.search("[dft]", codes)
         titled = line.rstrip().endswith(":") or re.search(words.SIZE_WORD, line)
         return Line(BROKEN if meant and not titled else PROSE)
-    names_disc = "d" in codes[:end]
     if plain and rest and not re.search(r"[w\[]", rest) and not re.search(r"\w ?[:=]", text[-40:]):
         return Line(BROKEN)
-    if not (plain or names_disc or "->" in line or len(moves) > 2):
+    if not (plain or "d" in codes[:end] or "->" in line or len(moves) > 2):
         return Line(PROSE)
     is_title = line.rstrip().endswith(":") and moves[0].disc is None
-    kind = MOVES if plain and not is_title else ASIDE
-    return Line(kind, tuple(moves), further=tuple(further))
+    return Line(MOVES if plain and not is_title else ASIDE, tuple(moves), further=tuple(further))
 
 
 def _stripped(line: str) -> str:
@@ -146,25 +143,23 @@ def _bracketed(line: str, context: words.Surroundings) -> Line | None:
     groups = _GROUP.findall(line)
     numbers = sorted(re.findall(r"\w+", " ".join(groups[: context.pegs])))
     discs = [sorted(str(first + k) for k in range(context.discs)) for first in (0, 1)]
-    if len(groups) >= context.pegs and numbers in discs:
+    if numbers in discs and len(groups) % context.pegs == 0:
         return Line(STATE)  # Each disc once, and a group for each peg: `[[3, 2], [], [1]]`
     found = [_group(group, context) for group in groups]
     # In the outline of the line, M is a move, N a group of mere numbers, and G any other.
     others = ("G" if re.search(r"[^\s\d,]", group) else "N" for group in groups)
     marks = ("M" if move else other for move, other in zip(found, others, strict=True))
     outline = re.sub(r"\bmove(?= ?M)", "", _GROUP.sub(lambda _: next(marks), line))
-    if re.search(r"M ?, ?[NG]|N ?, ?M|M ?, ?[a-z\d\[.…][a-z\d\[.…, ]{0,10}M", outline):
-        return Line(STATE if re.search(r"\[ ?\]", line) else BROKEN)
-    runs = list(re.finditer(r"([\[({] ?)?M(?:[\s,;]*M)*", outline))
-    if not runs:
+    if not (runs := list(re.finditer(r"([\[({] ?)?M(?:[\s,;]*M)*", outline))):
         is_numbers = "N" in outline and re.search(r"\d", line) and not re.search("[a-z]", line)
         return Line(STATE if "[]" in line else BROKEN) if is_numbers else None
-    run = next((run for run in reversed(runs) if run[1]), runs[0])  # The last list, if it has any
+    has_lead = re.search(r"\w", words.FILLER.sub("", outline[: runs[0].start()]))
+    run = next((run for run in reversed(runs) if run[1] and (has_lead or runs[0][1])), runs[0])
     before, count = outline.count("M", 0, run.start()), run[0].count("M")
     moves = tuple(filter(None, found))[before : before + count]
-    if len({move.disc is None for move in moves}) > 1:
-        return Line(BROKEN)
-    has_lead = re.search(r"\w", words.FILLER.sub("", outline[: run.start()]))
+    near = outline[max(0, run.start() - 4) : run.end() + 15 * ("," in outline[run.end() :][:2])]
+    if _DAMAGE.search(near) or len({move.disc is None for move in moves}) > 1:
+        return Line(STATE if re.search(r"\[ ?\]", line) else BROKEN)
     is_aside = has_lead and count == 1 and not run[1]
     return Line(ASIDE if is_aside else MOVES, moves, moves[0].disc is not None)
 
@@ -175,9 +170,8 @@ def _group(text: str, context: words.Surroundings) -> words.Mention | None:
     if "from" in keyed and "to" in keyed:
         return words.from_cells(keyed.get("disc"), keyed["from"], keyed["to"])
     names = _names(text)
-    if len(names) not in (2, 3) or re.search(r"[-+*/.](?!>)", text):
-        return None
-    return _move(names, context)
+    fits = len(names) in (2, 3) and not re.search(r"[-+*/.](?!>)", text)
+    return _move(names, context) if fits else None
 
 
 def _names(text: str) -> list[str]:

@@ -9,15 +9,8 @@ from typing import Any, NamedTuple
 
 from pipeline.base.arguments import option
 from pipeline.base.errors import PipelineError, excerpt
-from pipeline.hanoi.grading.reader.vocabulary import (
-    BROKEN,
-    MOVES,
-    STATE,
-    Line,
-    from_cells,
-    role_of,
-    tidy,
-)
+from pipeline.hanoi.grading.reader import vocabulary as words
+from pipeline.hanoi.grading.reader.vocabulary import BROKEN, MOVES, STATE, Line, role_of
 
 _WHOLE_MOVE = re.compile(r"move|action|description|instruction|from\w*to\w*")
 _STEP = re.compile(r"(?:step|move)(?:no|nr|num|number|index|idx|id)?")
@@ -44,15 +37,13 @@ class Header(NamedTuple):
 
 @lru_cache(256)
 def columns_of(names: tuple[str, ...]) -> Columns:
-    def named(pattern: re.Pattern[str]) -> tuple[int, ...]:
-        return tuple(k for k, name in enumerate(plain) if pattern.fullmatch(name))
-
-    plain = [re.sub(r"[\W_]", "", name.lower()) for name in names]
-    ranked = sorted(((role_of(name), k) for k, name in enumerate(names)), key=lambda x: -x[0][1])
+    plain = list(enumerate(re.sub(r"[\W_]", "", name.lower()) for name in names))
+    kinds = _WHOLE_MOVE, _STEP, _OWNER
+    whole, steps, owners = (tuple(k for k, x in plain if kind.fullmatch(x)) for kind in kinds)
+    ranked = sorted(((role_of(name), k) for k, name in plain), key=lambda each: -each[0][1])
     best = {role: place for (role, _), place in ranked}
     disc, source, target = map(best.get, ("disc", "from", "to"))
-    step = next(iter(named(_STEP)), None)
-    return Columns(disc, source, target, named(_WHOLE_MOVE), step, named(_OWNER))
+    return Columns(disc, source, target, whole, steps[0] if steps else None, owners)
 
 
 def header_of(text: str) -> Header | None:
@@ -68,7 +59,7 @@ def header_of(text: str) -> Header | None:
         fits = bool(whole) or (source, target) != (None, None) or "response" in names
     else:
         fits = target is not None and (source, disc) != (None, None)
-    has_values = any(re.search(r"^\d+$|( \S+){6}|\b[A-C]\b.*\b[A-C]\b", name) for name in names)
+    has_values = any(re.search(r"^\d+$|( \S+){6}|\b[A-C] ?(to|→|-)", name) for name in names)
     return Header(separator, names, columns) if fits and not has_values else None
 
 
@@ -119,7 +110,7 @@ def _row(text: str, header: Header, read: Callable[[str], Line]) -> Line | None:
     if not fits or not re.search(r"\w", text):
         return None
     cells += [""] * len(header.names)
-    disc, source, target = (None if k is None else tidy(cells[k]) for k in places)
+    disc, source, target = (None if k is None else words.tidy(cells[k]) for k in places)
     counter = re.fullmatch(r"\d{1,9}", "" if step is None else cells[step])
     number = int(counter[0]) if counter else None
     if target is None and whole:
@@ -131,7 +122,7 @@ def _row(text: str, header: Header, read: Callable[[str], Line]) -> Line | None:
         _, source, target = line.moves[0]
     if not re.search(r"\w", pegs := (source or "") + (target or "")):
         return Line(STATE, text=text)
-    move = from_cells(disc, source, target or "")
+    move = words.from_cells(disc, source, target or "")
     if move and (header.separator or move.disc is not None or len(pegs) == 2):
         return Line(MOVES, (move,), text=text, step=number)
     return Line(BROKEN, text=text) if is_row else None

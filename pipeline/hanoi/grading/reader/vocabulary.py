@@ -6,9 +6,7 @@ from typing import NamedTuple
 
 PEG_WORD = r"(?:peg|rod|tower|pole|post|stack|pillar|column|needle|spindle|stick|pin|position)"
 DISC_WORD = r"(?:dis[ck]|ring|plate|ball)"
-SIZE_WORD = (
-    r"(?:(?:second|third|next)[- ])?(?:small|larg|big|bigg|medium|top|bottom|mid|red|blue|green)"
-)
+SIZE_WORD = r"(?:(?:second|third|next)[- ])?(?:small|larg|big|medium|top|bottom|mid|red|blue|green)"
 DISC_NUMBER = re.compile(
     rf"\b(?:{DISC_WORD}[\s_:=#-]*(?:(?:no\.?|number|id|of size|size)[\s:=#]*)?\(?|d_?)"
     rf"(\d{{1,9}})\b\)?|\b(\d{{1,9}})(?:st|nd|rd|th) {DISC_WORD}\b"
@@ -91,6 +89,7 @@ class Surroundings(NamedTuple):
 def tidy(text: str) -> str:
     """Lower-case text without Markdown, LaTeX and quotes, and with one spelling of an arrow."""
     text = re.sub(r"(?<=[A-Z0-9])(?=Move )", ". ", text).lower()  # A program forgot its newlines.
+    text = text.replace("\ufe0f\u20e3", ".")  # A numbered key
     text = re.sub(r"([\W_]{20})[\W_]+([\W_]{20})", r"\1\2", text)  # Rulers would take long to read.
     for pattern, replacement in _TIDYING:
         text = pattern.sub(replacement, text)
@@ -99,11 +98,9 @@ def tidy(text: str) -> str:
 
 def numbering(line: str) -> tuple[int | None, str]:
     """The number before a step, as in `3.` or `Step 3:`, and the rest without its numbers."""
-    found = _NUMBERING.match(line)
-    if not found:
+    if not (found := _NUMBERING.match(line)):
         return None, line
-    step, start = int(found[1] or found[2] or found[3]), found.end()
-    parts: list[str] = []
+    step, start, parts = int(found[1] or found[2] or found[3]), found.end(), list[str]()
     for later in _LATER_NUMBER.finditer(line, start):
         if int(later[1]) == step + len(parts) + 1:
             parts.append(line[start : later.start()])
