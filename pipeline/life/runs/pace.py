@@ -31,6 +31,7 @@ class Pace:
         self._jumps, self._rule, self._max_live = jumps, rule, max_live
         self._noted_at, self._noted_step = monotonic(), task.done
         self._doubled_at, self._doubled_to = self._noted_at, 0.0
+        self._may_warn = rule != LIFE
         if jumps:
             task.total = None
 
@@ -56,7 +57,8 @@ class Pace:
         if self._max_live is not None:
             if live * (last / step) ** power > self._max_live >= live:
                 last = step * (self._max_live / live) ** (1 / power)
-        elif power > _EXPLOSIVE_POWER and live > _EXPLOSIVE_CELLS and self._rule != LIFE:
+        elif power > _EXPLOSIVE_POWER and live > _EXPLOSIVE_CELLS and self._may_warn:
+            self._may_warn = False
             progress.notices.warning(
                 f"{self._rule} seems explosive, so each step takes longer than the last; "
                 f"{option('max_live', 1_000_000)} stops a run that outgrows so many cells"

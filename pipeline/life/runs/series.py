@@ -71,6 +71,9 @@ def steady_growth(live: Ints) -> Growth | None:
 
     So it is with a stream of ships that all swell and shrink together. The gains must have held
     for three periods, and for a quarter of the run.
+
+    >>> steady_growth(np.array([step * (9, 12)[step % 2] // 2 for step in range(40)]))
+    Growth(gain=9, period=2)
     """
     if not (period := series_kernels.steady_period(live, max(EVIDENCE, len(live) // 4))):
         return None

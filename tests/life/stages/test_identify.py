@@ -170,6 +170,12 @@ def test_a_grid_is_on_the_plane_unless_told_otherwise():
     assert one(np.zeros((2, 2)))["description"] == "is empty"
 
 
+def test_a_switch_engine_is_found_beyond_the_ash_of_its_start():
+    found = one("6bo$4bob2o$4bobo$4bo$2bo$obo!")
+    assert (found["kind"], found["period"], found["speed"]) == ("puffer", 288, "c/12 diagonal")
+    assert [(each["name"], each["count"]) for each in found["emitted"]] == [("block", 8)]
+
+
 def test_a_soup_goes_by_its_seed():
     found = one("C1:n_GcpqZ62YqD3310086454")
     assert (found["kind"], found["from_step"], found["period"]) == ("settles", 123, 46)

@@ -1,12 +1,13 @@
 """`analyze --per-step`, `--run` and `--effort`, and what is stored on the way."""
 
+import json
 from collections import Counter
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 import pytest
-from conftest import PATTERNS, assert_refused, contents
+from conftest import PATTERNS, assert_refused, contents, saved
 from twins import as_set, plain_boards
 
 import pipeline
@@ -118,6 +119,15 @@ def test_a_sweep_is_ranked_from_frozen_to_chaotic(cli):
     page = pipeline.report().index.read_text()
     assert "Activity is lowest at B3/S012345678, and highest at B2/S" in page
     assert list(Path("reports").rglob("soup-*-measures.svg"))
+
+
+def test_a_study_measures_its_runs():
+    runs = "life: {soup: 12x12, seeds: 1..2, rule: [Life, B2/S], topology: torus, steps: 5}"
+    index = pipeline.study(saved("params.yaml", f"{runs}\nmeasures: {{run: soup}}\n")).index
+    numbers = json.loads(index.with_name("metrics.json").read_text())["measures"]
+    for group in pipeline.analyze(per_step=True).activity:
+        assert numbers[group["rule"]]["activity"] == group["activity"]
+    assert len(numbers) == 2
 
 
 def test_a_limit_that_leaves_a_run_open_is_named_and_can_be_lifted(cli):
