@@ -29,9 +29,10 @@ from pipeline.hanoi.search.diagram_kernels import (
     ROOM,
     Memory,
 )
-from pipeline.hanoi.search.spread_kernels import DONE, TOO_DEEP, Frames, Ports
+from pipeline.hanoi.search.spread_kernels import DONE, MOST_GATES, TOO_DEEP, Frames, Ports
 
-_MOST_LEAF_STATES = 2560  # Of all exits together. Their distances then stay in the cache.
+# Of all exits together. A larger table of distances takes longer to make, which more discs repay.
+_CHEAP_LEAF_STATES, _MOST_LEAF_STATES = 800, 6400
 _MOST_SYMMETRIES = 120  # That are tried. With more pegs than four, few keep the children's order.
 _RECORDS_PER_CALL = 1 << 17
 _WORDS_PER_CALL = 1 << 24
@@ -121,7 +122,10 @@ class RememberingSearch:
             row = distances[-1, 0].reshape(exits, -1)
             self._small.append([int(row[p, self._gate(way[:level])]) for p, way in self._goals])
             shape = ports, width**level, exits * width**level
-            if level == levels or shape[2] > _MOST_LEAF_STATES or 8 * np.prod(shape) > memory:
+            repaid = _CHEAP_LEAF_STATES << max(0, (levels - level - 5) // 2)
+            most = min(repaid, _MOST_LEAF_STATES)
+            is_too_large = shape[1] > MOST_GATES or shape[2] > most or 8 * np.prod(shape) > memory
+            if level == levels or is_too_large:
                 break
             more: Ints = np.full(shape, FAR, np.uint8)
             known: Ints = np.empty((crossings.shape[1], distances.shape[2]), np.uint8)

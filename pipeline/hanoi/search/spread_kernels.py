@@ -6,7 +6,7 @@ import numpy as np
 
 from pipeline.base.arrays import Ints
 from pipeline.base.compiled import helper, kernel
-from pipeline.base.instructions import signed
+from pipeline.base.instructions import ONE, local_words, signed
 from pipeline.hanoi.search.diagram_kernels import (
     BODY,
     FAR,
@@ -31,7 +31,10 @@ from pipeline.hanoi.search.diagram_kernels import (
 )
 
 MOST_DEPTH = 2**63 - 1
+MOST_GATES = 2048  # Of one port, in a leaf
 DONE, TOO_DEEP = -1, -2
+
+_starts, _order = local_words(FAR + 1), local_words(MOST_GATES)
 
 
 class Ports(NamedTuple):
@@ -88,14 +91,18 @@ def _spread_leaf(memory: Memory, distances: Ints, port: int, node: int, depths: 
         lower(depths, distances[port, 0], signed(0))
         return
     own = depths[port * gates :]
-    while True:
-        best = none = np.int32(FAR << 16)
-        for i in range(gates):
-            rank = np.int32(np.int32(entered[i]) << 16 | i)
-            best = min(best, rank if entered[i] < own[i] else none)
-        if best == none:
-            return
-        lower(depths, distances[port, best & 0xFFFF], signed(best >> 16))
+    starts, order = _starts(), _order()  # A counting sort
+    starts.fill(0)
+    for depth in entered:
+        starts[depth + 1] += ONE
+    for i in range(1, FAR):
+        starts[i] += starts[i - 1]
+    for i in range(gates):
+        order[starts[entered[i]]] = i
+        starts[entered[i]] += ONE
+    for gate in order[:gates]:
+        if entered[gate] < own[gate]:
+            lower(depths, distances[port, gate], signed(entered[gate]))
 
 
 @helper
