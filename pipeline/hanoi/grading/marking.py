@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from pipeline.base.arguments import option
 from pipeline.base.errors import PipelineError, excerpt
+from pipeline.base.text import printable
 from pipeline.hanoi.grading.reader.answers import Reader
 from pipeline.hanoi.grading.reader.naming import Reading
 from pipeline.hanoi.grading.referee import Referee, Written
@@ -91,23 +92,24 @@ class Marker:
         self, setting: Setting | PipelineError, given: Any, name: str, from_zero: bool = False
     ) -> Mark:
         """Whatever is wrong with one record ends up in its `error`."""
-        mark = Mark()
+        n = optimum = None
         try:
             if isinstance(setting, PipelineError):
                 return Mark(error=str(setting))
             examiner = self._examiner(*setting[:3])
-            mark, problem = Mark(n=examiner.puzzle.n), examiner.problem(*setting[3:])
-            mark = mark._replace(optimum=examiner.truth.distance(problem.start, problem.goals))
+            n = examiner.puzzle.n
+            problem = examiner.problem(*setting[3:])
+            optimum = examiner.truth.distance(problem.start, problem.goals)
             if given is None:
                 raise PipelineError(f"it has no {name}")
             told = self.told
             if from_zero and told.peg_names is None:
                 told = replace(told, peg_names=tuple(map(str, range(examiner.puzzle.pegs))))
             return self._mark(
-                examiner, Reader(problem, examiner.referee, told, name), given, mark.optimum
+                examiner, Reader(problem, examiner.referee, told, name), given, optimum
             )
         except PipelineError as error:
-            return mark._replace(error=str(error))
+            return Mark(optimum=optimum, error=printable(str(error)), n=n)
 
     def _mark(self, examiner: _Examiner, reader: Reader, given: Any, optimum: int | None) -> Mark:
         problem, referee = reader.problem, reader.referee

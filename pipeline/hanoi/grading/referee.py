@@ -1,11 +1,14 @@
 """Replaying someone's moves."""
 
 from collections.abc import Sequence
-from functools import lru_cache, partial
+from contextlib import suppress
 from typing import NamedTuple
 
+from pipeline.base.progress import stop_if_cancelled
 from pipeline.hanoi.puzzles.puzzle import Puzzle
 from pipeline.hanoi.puzzles.states import Stacks
+
+_MOST_POSITIONS = 1 << 16
 
 
 class Written(NamedTuple):
@@ -24,27 +27,56 @@ class Replay(NamedTuple):
     illegal: str | None  # Why that one is illegal.
 
 
+class _IllegalMove(Exception):
+    pass
+
+
+class _Position(dict[Written, "_Position"]):
+    """A state, and where each move that was made from it has led."""
+
+    __slots__ = ("referee", "stacks")
+
+    def __init__(self, referee: "Referee", stacks: Stacks) -> None:
+        self.referee, self.stacks = referee, stacks
+
+    def __missing__(self, move: Written) -> "_Position":
+        if isinstance(made := _make(self.referee.puzzle, self.stacks, move), str):
+            raise _IllegalMove(made)
+        return self.setdefault(move, self.referee.position(made))
+
+
 class Referee:
     """It remembers its rulings, since many answers to one puzzle pass through the same states."""
 
     def __init__(self, puzzle: Puzzle) -> None:
-        self._make = lru_cache(1 << 16)(partial(_make, puzzle))
+        self.puzzle, self._positions = puzzle, dict[Stacks, _Position]()
+
+    def position(self, stacks: Stacks) -> _Position:
+        if stacks not in self._positions:
+            if len(self._positions) >= _MOST_POSITIONS:
+                stop_if_cancelled()
+                while self._positions:
+                    self._positions.popitem()[1].clear()
+            self._positions[stacks] = _Position(self, stacks)
+        return self._positions[stacks]
 
     def replay(self, stacks: Stacks, moves: Sequence[Written]) -> Replay:
         """Make the moves up to the first illegal one."""
-        make = self._make
-        for legal, move in enumerate(moves):
-            if isinstance(made := make(stacks, move), str):
-                return Replay(legal, stacks, made)
-            stacks = made
-        return Replay(len(moves), stacks, None)
+        position, legal = self.position(stacks), 0
+        try:
+            for move in moves:
+                position = position[move]
+                legal += 1
+        except _IllegalMove as reason:
+            return Replay(legal, position.stacks, str(reason))
+        return Replay(legal, position.stacks, None)
 
     def allowed(self, stacks: Stacks, moves: Sequence[Written]) -> list[int]:
         """The places of the moves that are made, if an illegal one changes nothing."""
-        places = []
+        position, places = self.position(stacks), []
         for place, move in enumerate(moves):
-            if not isinstance(made := self._make(stacks, move), str):
-                stacks = made
+            with suppress(_IllegalMove):
+                position = position[move]
                 places.append(place)
         return places
 

@@ -203,7 +203,7 @@ def _is_path(given: str) -> bool:
 
 def _read(given: Any, reader: Reader) -> Answer:
     found = reader.read(given)
-    how = f"read {counted(len(found.moves), 'move')} with {found.reading.as_options()}"
+    how = f"read {counted(len(found.moves), 'move')} with {found.reading.as_options(option)}"
     remarks = [f"{reader.name}: {how}", *reader.remarks]
     reached, (start, goal) = to_placement(found.played.reached), reader.problem.placements
     is_tower = len(set(reached)) == len(set(goal)) == 1 and not found.played.illegal

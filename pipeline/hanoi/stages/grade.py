@@ -95,6 +95,8 @@ def grade(
                 task.advance()
     if not marks:
         raise fault(_name(answers), None, "holds no records")
+    if all(mark.n is None for mark in marks):  # No record has a problem, so an option is amiss.
+        raise fault(_name(answers), None, f"record 1: {marks[0].error}")
     verdicts = _frame(marks, skip_illegal)
     result = Graded(
         _beside(records.joined(kept), verdicts),
@@ -190,7 +192,7 @@ def _records(
     answers: Any, column: str | None, settings: _Settings
 ) -> Iterator[tuple[pl.DataFrame, list[Task]]]:
     """Pieces of the other columns, each with what is to be marked."""
-    fields, seen, has_problem = (column,) if column else _ANSWERS, dict[str, None](), False
+    fields, seen = (column,) if column else _ANSWERS, dict[str, None]()
     for piece in records.pieces(answers):
         tasks: list[Task] = []
         for record in _values(piece, (*fields, "problem", *Setting._fields)):
@@ -198,8 +200,7 @@ def _records(
                 tasks.append(Task(record))
                 continue
             field = next((name for name in fields if record.get(name) is not None), fields[0])
-            tasks.append(Task(setting := settings.of(record), record.get(field), field))
-            has_problem |= isinstance(setting, PipelineError) or setting.n is not None
+            tasks.append(Task(settings.of(record), record.get(field), field))
         rows = (
             None
             if isinstance(piece, pl.DataFrame)
@@ -217,8 +218,6 @@ def _records(
                 f"for a log of moves give {option('by')}" if is_log else f"give {option('column')}"
             )
             raise _missing(answers, listed([f"`{name}`" for name in fields], "or"), seen, advice)
-        if seen and not has_problem:
-            raise _missing(answers, "`n`", seen, f"give {option('n')} or {option('problems')}")
         if isinstance(piece, pl.DataFrame):
             yield piece.drop(dropped), tasks
         else:
@@ -306,7 +305,10 @@ def _frame(marks: list[Mark], skip_illegal: bool) -> pl.DataFrame:
 
 def _beside(kept: pl.DataFrame, verdicts: pl.DataFrame) -> pl.DataFrame:
     """An input column makes way for a verdict's of the same name, as `input_length`."""
-    verdicts = verdicts.drop(["n"] if "n" in kept.columns else [])
+    for name in (name for name in kept.columns if name.lower() in ("n", "pegs")):
+        with suppress(pl.exceptions.PolarsError):  # In CSV they were text.
+            kept = kept.cast({name: pl.Int32}) if kept[name].dtype == pl.String else kept
+    verdicts = verdicts.drop(["n"] if "n" in map(str.lower, kept.columns) else [])
     for name in [name for name in kept.columns if name in verdicts.columns]:
         other = f"input_{name}"
         while other in kept.columns:

@@ -12,6 +12,7 @@ from conftest import ROOT, assert_refused, saved
 import pipeline
 
 SAMPLES = ROOT / "tests" / "fixtures" / "moves"
+MISJUDGED = ROOT / "tests" / "fixtures" / "answers"
 
 
 def optimal(n, a=0, b=2):
@@ -235,6 +236,21 @@ ANSWERS = {
         f"{written(SENTENCE, moves)}"
     ),
     "positions": with_positions,
+    "positions beside": lambda moves: written(
+        "Move {k}: [{d}, {a}, {b}] -> [[], [], [3, 2, 1]]", moves, "012"
+    ),
+    "paragraph": lambda moves: (
+        "A good start is to move disk 1 from A to C. "
+        + written("Then disk {d} goes from {a} to {b}.", moves[1:], between=" ")
+    ),
+    "steps from 1 in each phase": lambda moves: "\n\n".join(
+        f"### Phase\n{written(SENTENCE, part)}" for part in (moves[:3], moves[3:4], moves[4:])
+    ),
+    "given up": lambda moves: (
+        f"{written(SENTENCE, optimal(3, 0, 1)[:4])}\nNo, that is wrong.\n{written(SENTENCE, moves)}"
+    ),
+    "trace": lambda moves: written("CALL solve(1, A, C, B)\n  move {d} {a} {b}\nRETURN", moves),
+    "session": lambda moves: f">>> hanoi(3, 'A', 'C')\n{written('{a} -> {b}', moves)}",
     "table": lambda moves: (
         "| Step | Disk | From | To | Note |\n|---|---|---|---|---|\n| 0 | - | - | - | start |\n"
         + written("| {k} | {d} | Peg {a} | Peg {b} | ok |", moves)
@@ -250,6 +266,20 @@ def test_the_answer_is_found_in_a_models_prose(style):
     assert (found.solved, found.moves_given) == (True, 7)
     found = verdict(ANSWERS[style]([*moves[:5], (2, 1, 0), moves[6]]), 3)
     assert (found.solved, found.moves_given, found.first_illegal.move) == (False, 7, 6)
+
+
+@pytest.mark.parametrize("style", ANSWERS)
+def test_the_strict_reader_finds_it_too(style):
+    moves = optimal(3)
+    texts = [ANSWERS[style](each) for each in (moves, [*moves[:5], (2, 1, 0), moves[6]])]
+    found = pipeline.grade(texts, n=3).records.select("solved", "legal_prefix", "length")
+    assert found.rows() == [(True, 7, 7), (False, 5, 7)]
+
+
+def test_a_draft_does_not_stand_in_for_a_broken_answer():
+    text = f"{written(SENTENCE, optimal(3))}\n\nSo:\nmoves = [[1, 0, 2], ..., [1, 0, 2]]"
+    with pytest.raises(pipeline.PipelineError, match="line 10"):
+        pipeline.check(text, 3)
 
 
 def test_lists_with_different_verdicts_are_the_users_to_choose(cli):
@@ -436,3 +466,89 @@ def test_mutations_give_a_verdict_or_a_message(seed):
             assert str(error).startswith("moves.txt")
         else:
             assert not found.solved or found.moves_given >= 7
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "solved", "given"),
+    [
+        ("best-reading-a.txt", "--n 4 --from 1112 --to 1113", False, 1),
+        ("call-echo-a.txt", "--n 2", True, 3),
+        ("cut-off-a.txt", "--n 3", False, 5),
+        ("draft-joined-a.txt", "--n 2", True, 3),
+        ("plan-prose-a.txt", "--n 2", True, 3),
+        ("state-columns-a.csv", "--n 3", True, 7),
+    ],
+)
+def test_answers_that_were_misjudged(cli, name, options, solved, given):
+    found = cli(f"solve {options} --json --check", MISJUDGED / name).json
+    assert (found["solved"], found["moves_given"]) == (solved, given)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        (MISJUDGED / "two-records-a.jsonl").read_text(),
+        json.dumps([{"moves": [[1, 2]]}, {"moves": [[1, 3], [2, 3]]}], indent=1),
+        "participant,from,to\nann,1,2\nbob,1,3\nbob,2,3\n",
+        "who,step,from,to\nann,1,1,2\nann,2,1,3\nbob,1,2,3\n",
+        '{"trial": 1, "from": 1, "to": 2}\n{"trial": 2, "from": 1, "to": 3}\n',
+        "id,response\n1,A->B\n2,A->C\n3,B->C\n",
+    ],
+)
+def test_several_records_are_never_one_list(cli, content):
+    assert_refused(cli("solve --n 2 --check", saved("many", content)), "grade")
+
+
+@pytest.mark.parametrize(
+    ("form", "pegs", "reading"),
+    [
+        ("{a}->{b}", "012", {"peg_names": ("0", "1", "2")}),
+        ("{a}->{b}", "KWJ", {"peg_names": ("k", "w", "j")}),
+        ("[{a}, {b}, {d}]", "123", {"order": "from,to,disc"}),
+        ("Move disk {z} from {a} to {b}", "ABC", {"disc_numbers": "0..n-1"}),
+    ],
+)
+def test_every_verdict_has_a_reading_that_can_be_given_back(cli, form, pegs, reading):
+    path = saved("moves", written(form, optimal(3), pegs))
+    found = pipeline.check(path, 3)
+    assert found.solved and vars(found.reading).items() >= reading.items()
+    assert pipeline.check(path, 3, **vars(found.reading)).reading == found.reading
+    assert pipeline.grade([path.read_text()], n=3, **vars(found.reading)).records["solved"][0]
+    assert (
+        cli("solve --n 3 --json --check", path).json["reading"].keys() == vars(found.reading).keys()
+    )
+    [row] = csv.DictReader(io.StringIO(cli("solve --n 3 --csv --check", path).out))
+    flags = [f"--{each}".replace("_", "-") for each in row["reading"].split()]
+    assert cli("solve --n 3 --json --check", path, *flags).json["solved"]
+
+
+def test_check_takes_text():
+    assert pipeline.check("A->B, A->C, B->C", 2).solved
+    assert pipeline.check(io.StringIO("13"), 1).solved
+    assert pipeline.check({"choices": [{"message": {"content": "A to C"}}]}, 1).solved
+    for name in ("absent", "my moves.txt"):
+        with pytest.raises(pipeline.PipelineError, match="No such file"):
+            pipeline.check(name, 2)
+
+
+@pytest.mark.parametrize(
+    ("form", "between"),
+    [
+        ("{k}. Move disk {d} from peg {a} to peg {b}", "\n"),
+        ("{a} -> {b}", ", "),
+        ("[{d}, {a}, {b}]", ", "),
+        ("{a} {b}", "\n"),
+    ],
+)
+def test_a_list_may_stop_anywhere_in_its_last_move(form, between):
+    whole, rest = (written(form, optimal(3)[:k], "123", between) for k in (6, 5))
+    for end in range(len(rest), len(whole)):
+        found = pipeline.check(io.StringIO(whole[:end]), 3)
+        assert (found.moves_given, found.first_illegal) == (5, None), whole[len(rest) : end]
+
+
+@pytest.mark.parametrize("unit", ["-", "=", "_", "(", "[1,", " ", "a ", "A->", "<answer>", "| a "])
+def test_a_long_run_of_one_thing_is_read(unit):
+    """Each would take long if the time grew with its square."""
+    text = f"{unit * (100_000 // len(unit))}\n\nThe answer:\nA->B\nA->C\nB->C"
+    assert pipeline.check(text, 2).solved

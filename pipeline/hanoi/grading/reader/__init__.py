@@ -1,5 +1,1 @@
-"""The reader of moves, in any of the ways that people, programs and models write them.
-
-`answers` cuts out the answer, and `lines` reads each line by `notations` or `tables`. `lists` joins
-the lines, and `naming` decides what their names mean.
-"""
+"""The reader of moves, as people, programs and models write them. It starts in `answers`."""

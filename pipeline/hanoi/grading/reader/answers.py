@@ -6,7 +6,7 @@ take another, if that solves the problem or makes several more moves legal.
 
 import re
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -23,8 +23,9 @@ from pipeline.hanoi.puzzles.puzzle import Problem
 from pipeline.hanoi.puzzles.states import Stacks, to_placement
 
 _MARGIN = 3  # How many more legal moves an unusual reading must give, unless it solves the problem.
-_THOUGHT = re.compile(r"<(/?)(?:think|thinking|thought|reasoning|scratchpad)>", re.I)
-_TAG = re.compile(r"<(/?)(?:final[_ ]?)?(?:answer|solution)>(?!\W{0,3}tag)", re.I)
+_NO_LINE = Line(BLANK)
+_THOUGHT = re.compile(r"<(/?)(?i:think|thinking|thought|reasoning|scratchpad)>")
+_TAG = re.compile(r"<(/?)(?i:(?:final[_ ]?)?(?:answer|solution))>(?!\W{0,3}tag)")
 _ENDS_OPEN = re.compile(r"(?:^\W*|,\s*)(?:\.\.\.|…)|[\[(][^\])]*$")
 
 
@@ -37,9 +38,7 @@ class Answer(NamedTuple):
 
 
 @dataclass
-class Reader:
-    """Of one answer."""
-
+class Reader:  # Of one answer
     problem: Problem
     referee: Referee
     told: naming.Reading
@@ -53,7 +52,7 @@ class Reader:
         with in_file(self.name):
             content, above = self._cut(given)
             if isinstance(content, str):  # A line's place is its number.
-                lines, moves = [Line(BLANK)] * (above + 1) + read_lines(content, context), []
+                lines, moves = [_NO_LINE] * (above + 1) + read_lines(content, context), []
             else:
                 lines, moves = [], data.moves_in(content, context)
         if lines and drop_stump(lines, context):
@@ -108,16 +107,15 @@ class Reader:
         among = f", list {which or len(found)} of {len(found)}" if found[1:] else ""
         self.remarks += (f"the moves are on {_spans([chosen])}{among}",)
         if answer.played.illegal:
-            places = [k for k in chosen.places for _ in lines[k].moves + lines[k].further * prose]
-            answer = answer._replace(illegal_line=places[answer.played.legal])
+            answer = answer._replace(illegal_line=chosen.places[answer.played.legal])
         self._note_skipped(lines, chosen.places, answer)
         return answer
 
     def _judged(self, moves: list[Mention], prose: bool = False) -> Answer | None:
         """The moves under their reading, and what comes of them. None if their names fit none."""
-        problem, told = self.problem, replace(self.told, prose=prose)
+        problem, told = self.problem, self.told
         best, best_score = None, (-_MARGIN, [False])
-        for reading, is_usual in naming.readings(moves, problem, told, self.lenient):
+        for reading, is_usual in naming.readings(moves, problem, told, prose, self.lenient):
             written = list(map(naming.translator(reading, problem.puzzle.n), moves))
             legal, reached, illegal = played = self.referee.replay(problem.start, written)
             answer = Answer(written, reading, played, reached in problem.goals and not illegal)
@@ -135,7 +133,7 @@ class Reader:
         def play(some: list[Mention], stacks: Stacks | None) -> Replay:
             return self.referee.replay(stacks or self.problem.start, list(map(translate, some)))
 
-        for reading, _ in naming.readings(moves, self.problem, self.told, lenient=False):
+        for reading, _ in naming.readings(moves, self.problem, self.told, False, lenient=False):
             translate = naming.translator(reading, self.problem.puzzle.n)
             return play
         return None
@@ -144,7 +142,7 @@ class Reader:
         """Refuse if a line that was not read may be a move of the list, and name the others."""
         first, last, skipped = places[0], places[-1], []
         near = range(first - (not answer.solves), min(last + 2, len(lines)))
-        for k in sorted({*near}.difference(places[:-1])):
+        for k in sorted({*near}.difference(places) | {last}):
             line, matters = lines[k], not answer.solves and k < (answer.illegal_line or len(lines))
             if k >= last and _ENDS_OPEN.search(line.text[-40:]):
                 self.remarks += ("the list seems to break off",)
@@ -152,6 +150,11 @@ class Reader:
                 if line.kind == BROKEN or (matters and _may_be_a_move(line, first < k < last)):
                     raise self._unreadable(lines, k)
                 skipped += [str(k)] if first < k < last else []
+        rest = [k for k in range(last + 1, len(lines)) if lines[k].text and not self.told.answer]
+        for j, k in pairwise([*rest[:1], *rest]):  # A draft does not stand in for a broken answer.
+            is_answer = lines[k].opens_list or words.FINAL.search(lines[j].text[-200:])
+            if is_answer and lines[k].kind == BROKEN and lines[k].shape.count("§") > 3:
+                raise self._unreadable(lines, k)
         self.remarks += (f"skipped among them: line {_first_few(skipped)}",) if skipped else ()
 
     def _unreadable(self, lines: list[Line], place: int, lead: str = "") -> PipelineError:

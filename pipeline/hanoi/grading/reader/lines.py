@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise
 
@@ -37,9 +38,11 @@ class KnownLines(dict[str, Line]):
         line = notations.read_line(rest, self.context)
         heading = re.fullmatch(r"#+ (?:step|move) (\d{1,9})\W*", tidied)
         opening = text[:60].partition("#")[0]
-        return line._replace(
+        return replace(
+            line,
             kind=STATE if step is not None and line.kind == BLANK else line.kind,
             text=text,
+            shape=_SLOT.sub("§", text),
             step=int(heading[1]) if heading else step,
             is_bare=line.kind in (MOVES, BROKEN) and not re.search(r"[A-Za-z]{3}|[>→\[(]", text),
             is_header=tables.header_of(text) is not None,
@@ -53,11 +56,11 @@ class KnownLines(dict[str, Line]):
         if len(items) < 6:
             return None
         ends, inner = self[",".join(items[:2] + items[-2:])], list(map(self.read, items[2:-2]))
-        forms = {(x.kind, len(x.moves), x.bracketed, x.step) for x in inner}
+        forms = {(x.kind, len(x.moves), x.bracketed, x.step) for x in set(inner)}
         if len(ends.moves) != 4 or forms != {(MOVES, 1, ends.bracketed, None)}:
             return None
         moves = (*ends.moves[:2], *[line.moves[0] for line in inner], *ends.moves[2:])
-        return ends._replace(moves=moves, text=text)
+        return Line(ends.kind, moves, ends.bracketed, text=text, opens_list=ends.opens_list)
 
 
 known_lines = lru_cache(32)(KnownLines)
@@ -78,9 +81,10 @@ def read_lines(text: str, context: words.Surroundings) -> list[Line]:
         _read_counters(lines, known)
     if not headers and not any(line.kind == MOVES for line in lines):
         _read_by_template(lines)
-    if any(line.is_bare for line in lines):
+    if any(line.is_bare for line in set(lines)):
         _pass_over_numbers(lines, context)
-    _pass_over_echoes(lines)
+    if len({line.shape for line in lines if line.moves}) > 1:
+        _pass_over_echoes(lines)
     return lines
 
 
@@ -88,7 +92,7 @@ def drop_stump(lines: list[Line], context: words.Surroundings) -> bool:
     """If the text stops inside a move, leave that out. A stump begins as a whole move does."""
     last = next((k for k in reversed(range(len(lines))) if lines[k].kind != BLANK), 0)
     line, wholes = lines[last], [x.text for x in lines[max(0, last - 12) : last] if x.moves]
-    if line.kind == MOVES and (len(line.moves) > 1 or not line.text[-1].islower()):
+    if line.kind == MOVES and (len(line.moves) > 1 or not line.text[-1].isalpha()):
         return False
     *items, stump = re.split(r"[,;]|\. ", line.text)
     rest = known_lines(context)[line.text.removesuffix(stump).rstrip(",; ")]
@@ -96,7 +100,8 @@ def drop_stump(lines: list[Line], context: words.Surroundings) -> bool:
         rest, items, stump = Line(BLANK), [], line.text
     shape, *shapes = (_SLOT.sub("§", text).strip() for text in (stump, *wholes, *items[-12:]))
     ending = r"[a-z]" if line.kind == MOVES else "."  # `to pe` reads as a move, to a strange peg.
-    sequels = [each.removeprefix(shape) for each in shapes if each.startswith(shape)]
+    starts = shape, shape[:-1] + stump[-1:]  # A last capital may be a peg, or begin a word.
+    sequels = [each[len(shape) :] for each in shapes if each.startswith(starts)]
     is_stump = any(re.match(ending, sequel) for sequel in sequels) and not re.match(
         r"\d\d+$", stump
     )
@@ -120,12 +125,12 @@ def _read_counters(lines: list[Line], known: KnownLines) -> None:
     counts = len(steps) >= least and steps in ([*range(len(steps))], [*range(1, len(steps) + 1)])
     if counts and all(known[match[2]].moves for match in found.values()):
         for k, match in found.items():
-            lines[k] = known[match[2]]._replace(text=lines[k].text, step=int(match[1]))
+            lines[k] = replace(known[match[2]], text=lines[k].text, step=int(match[1]))
 
 
 def _read_by_template(lines: list[Line]) -> None:
     """A program in another language prints one sentence again and again, with new pegs in it."""
-    unread = {k: _SLOT.sub("§", x.text) for k, x in enumerate(lines) if x.kind in _UNREAD}
+    unread = {k: x.shape for k, x in enumerate(lines) if x.kind in _UNREAD}
     [(template, count)] = Counter(unread.values()).most_common(1) or [("", 0)]
     if count < 3 or 2 * count < len(unread) or words.SEVERAL_DISCS.search(template.lower()):
         return
@@ -177,8 +182,7 @@ def _pass_over_echoes(lines: list[Line]) -> None:
         same_disc = a.disc == b.disc or (None in (a.disc, b.disc) and a.source is not None)
         is_heading = first.text.startswith(("#", "**"))
         is_next = second.opens_list or (second.step == (first.step or -2) + 1 and not is_heading)
-        wordings = [re.sub(r"\d+", "", line.text) for line in (first, second)]
-        is_reworded = re.search(r"[A-Za-z]{4}", first.text) and wordings[0] != wordings[1]
+        is_reworded = re.search(r"[A-Za-z]{4}", first.text) and first.shape != second.shape
         is_alike = first.bracketed == second.bracketed and len(first.moves) == 1
         if same_disc and is_alike and is_reworded and not is_next:  # A repeated step is no echo.
             echo = k if second.kind == ASIDE else j

@@ -23,13 +23,13 @@ Player = Callable[[list[Mention]], Play | None]
 @dataclass
 class MoveList:
     is_final: bool  # The text calls it the answer.
-    places: list[int] = field(default_factory=list)  # Of its lines
+    places: list[int] = field(default_factory=list)  # Of each move's line
     moves: list[Mention] = field(default_factory=list)
 
 
 def is_prose(lines: list[Line]) -> bool:
     """Whether the moves are told in running text, so that those in sentences are the list."""
-    if not any(line.kind == ASIDE or line.further for line in lines):
+    if not any(line.kind == ASIDE or line.further for line in set(lines)):
         return False
     passages = _passages(lines, prose=False)
     later = lines[passages[0].places[0] if passages else 0 :]
@@ -67,16 +67,16 @@ def _passages(lines: list[Line], prose: bool) -> list[MoveList]:
     found, last = list[MoveList](), None
     for place, line in enumerate(lines):
         if line.kind == MOVES or (line.kind == ASIDE and (prose or _is_listed(lines, place))):
-            goes_on = (
-                last and last.bracketed == line.bracketed and not (last.step and line.step == 1)
-            )
-            if line.opens_list or not goes_on:
+            restarts = line.opens_list or (line.step == 1 and last and last.step)
+            if restarts or not last or last.bracketed != line.bracketed:
                 since = max(found[-1].places[-1] + 1 if found else 0, place - 6)
                 above = [x.text[-200:] for x in lines[since:place] if x.kind != BLANK][-3:]
-                found.append(MoveList(_call_it_final([*above, line.text[:60].partition("#")[0]])))
-            found[-1].places.append(place)
-            found[-1].moves += line.moves + line.further if prose else line.moves
+                is_final = _call_it_final([*above, line.text[:60].partition("#")[0]])
+                found.append(passage := MoveList(is_final))
             last = line
+            for move in line.moves + line.further if prose else line.moves:
+                passage.places.append(place)
+                passage.moves.append(move)
         elif line.kind in (PROSE, ASIDE) or line.is_header or line.text.startswith("#"):
             last = None
     return found

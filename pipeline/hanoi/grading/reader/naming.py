@@ -1,12 +1,11 @@
 """A list's reading: what its names for pegs and its numbers for discs stand for."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice, permutations, product
 
-from pipeline.base.arguments import option
 from pipeline.hanoi.grading.reader.vocabulary import Mention
 from pipeline.hanoi.grading.referee import Written
 from pipeline.hanoi.puzzles.puzzle import Problem
@@ -38,11 +37,11 @@ class Reading:
     prose: bool | None = None  # Whether moves that sentences only mention are part of the list
     answer: int | str | None = None  # Which list of the whole text; None for the answer proper
 
-    def as_options(self) -> str:
+    def as_options(self, spell: Callable[[str, object], str] = "{}={}".format) -> str:
         """What is plain, such as discs from 1 to n, is left out."""
         values = vars(self) | {"peg_names": self.peg_names and ",".join(self.peg_names)}
         plain = (None, False, DISC_NUMBERS[0], ORDERS[0])
-        return " ".join(option(name, value) for name, value in values.items() if value not in plain)
+        return " ".join(spell(name, value) for name, value in values.items() if value not in plain)
 
 
 @lru_cache(256)
@@ -68,12 +67,13 @@ def translator(reading: Reading, n: int) -> Callable[[Mention], Written]:
     return translate
 
 
-def names_in(moves: Iterable[Mention]) -> set[str]:
-    return {name for move in moves for name in move[1:] if name and name[0] != "§"}
+def names_in(moves: Collection[Mention]) -> set[str]:
+    names = {move.source for move in moves} | {move.target for move in moves}
+    return {name for name in names if name and name[0] != "§"}
 
 
 def readings(
-    moves: list[Mention], problem: Problem, told: Reading, lenient: bool
+    moves: list[Mention], problem: Problem, told: Reading, prose: bool, lenient: bool
 ) -> Iterator[tuple[Reading, bool]]:
     """Those that fit, and whether each is a usual one. The first follows from the text alone."""
     distinct, n = set(moves), problem.puzzle.n
@@ -85,7 +85,7 @@ def readings(
         discs = [told.disc_numbers] if told.disc_numbers else usual
         for disc, pegs in product(discs, _peg_names(problem, names_in(read), told, lenient)):
             is_usual = not place and disc == discs[0]
-            yield Reading(pegs, disc, order, told.prose, told.answer), is_usual
+            yield Reading(pegs, disc, order, prose, told.answer), is_usual
 
 
 def _orders(moves: list[Mention], distinct: set[Mention], n: int) -> Iterator[str]:

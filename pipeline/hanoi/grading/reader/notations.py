@@ -123,8 +123,7 @@ def _worded_move(found: re.Match[str], tokens: list[str], codes: str) -> words.M
     def token(*groups: str) -> str | None:
         return next((tokens[found.start(group)] for group in groups if found[group]), None)
 
-    number = (token("disc", "after") or "").removeprefix("§")
-    disc = int(number) if number else None
+    disc = int(number) if (number := (token("disc", "after") or "").lstrip("§")) else None
     source, target = token("a", "c", "h"), token("b", "e", "g")
     if source is None and (disc is None or found["g"] == "w"):
         return None
@@ -185,9 +184,8 @@ def _move(names: list[str], context: words.Surroundings) -> words.Mention | None
         names = [names[2], *names[:2]]
     *disc, a, b = names
     are_pegs = all(len(name) == 1 or name in context.names for name in (a, b))
-    if are_pegs and all(re.fullmatch(r"\d{1,9}", number) for number in disc):
-        return words.Mention(int(disc[0]) if disc else None, a, b)
-    return None
+    fits = are_pegs and all(re.fullmatch(r"\d{1,9}", number) for number in disc)
+    return words.Mention(int(disc[0]) if disc else None, a, b) if fits else None
 
 
 def _bare(line: str, context: words.Surroundings) -> Line | None:

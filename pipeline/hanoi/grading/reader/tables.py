@@ -72,9 +72,11 @@ def read_tables(lines: list[Line], read: Callable[[str], Line]) -> None:
         if "response" in header.names and header.columns.target is None:
             raise several_lists("records")
         lines[start] = Line(STATE, text=lines[start].text, is_header=True)
-        cells = []
+        cells, separator = [], header.separator or "\n"
         for k in range(start + 1, stop):
-            lines[k] = (row := _row(lines[k].text, header, read)) or lines[k]
+            if words.FINAL.search((text := lines[k].text).partition(separator)[0]):
+                break  # The table was a draft.
+            lines[k] = (row := _row(text, header, read)) or lines[k]
             cells += [_cells(row.text, header.separator)] if row and row.moves else []
         require_one_list(header.names, cells, header.separator != "|")
 

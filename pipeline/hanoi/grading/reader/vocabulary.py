@@ -1,6 +1,7 @@
 """What a line can say, and the words and markup that all notations share."""
 
 import re
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -68,12 +69,14 @@ class Mention(NamedTuple):
 BLANK, MOVES, ASIDE, BROKEN, STATE, PROSE = range(6)
 
 
-class Line(NamedTuple):
+@dataclass(frozen=True, slots=True, eq=False)
+class Line:
     kind: int
     moves: tuple[Mention, ...] = ()
     bracketed: bool = False  # As in `[disc, from, to]`.
     further: tuple[Mention, ...] = ()  # Asides in what the line goes on to say.
     text: str = ""  # As written.
+    shape: str = ""  # The text with `§` for each number and lone capital.
     step: int | None = None  # The number that it gives itself.
     is_bare: bool = False  # It has no word, arrow or bracket.
     is_header: bool = False
@@ -123,8 +126,7 @@ def peg_name(text: str) -> str | None:
 
 def from_cells(disc: str | None, source: str | None, target: str) -> Mention | None:
     """A move from a table's cells or an object's values. An absent column is None."""
-    digits = re.search(r"\d{1,9}", disc or "")
-    number = int(digits[0]) if digits else None
+    number = int(digits[0]) if (digits := re.search(r"\d{1,9}", disc or "")) else None
     old_peg, new_peg = peg_name(source or ""), peg_name(target)
     names_a_disc = old_peg or (source is None and number is not None)
     return Mention(number, old_peg, new_peg) if names_a_disc and new_peg else None
