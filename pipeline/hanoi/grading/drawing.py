@@ -6,6 +6,7 @@ limits below, changes what seeds stand for.
 """
 
 import hashlib
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -50,36 +51,39 @@ class Pairs:
     lengths: Sequence[int] | None
 
     @property
+    def is_free(self) -> bool:
+        return self.start is None and self.goal is None
+
+    @property
+    def _centres(self) -> int:
+        return self.truth.states if self.is_free else 1
+
+    @property
     def is_counted(self) -> bool:
         """Whether the pairs can be ranked, which makes a draw uniform whatever its lengths."""
-        is_free = self.start is None and self.goal is None
-        return self.truth.states <= (MOST_STATES_COUNTED if is_free else _MOST_STATES_SEARCHED)
+        return self.truth.states <= (MOST_STATES_COUNTED if self.is_free else _MOST_STATES_SEARCHED)
 
     @property
     def is_exhaustive(self) -> bool:
         """Whether a draw that comes up short has found all there are."""
         if self.lengths is None:
             return self.truth.states <= _MOST_STATES_TRIED or self._all_solvable
-        return self.is_counted or self.start is not None or bool(self.goal)
+        return self.is_counted or not self.is_free
 
     def count(self) -> int:
         """How many `every` gives."""
-        if self.lengths is None and self.start is None and self.goal is None and self._all_solvable:
+        if self.lengths is None and self.is_free and self._all_solvable:
             return self.truth.states * (self.truth.states - 1)
         return int(self._counts.sum())
 
     def empty_lengths(self) -> list[int]:
-        totals = self._counts.sum(axis=0)
-        return [
-            length for length, total in zip(self.lengths or (), totals, strict=False) if not total
-        ]
+        totals = zip(self.lengths or (), self._counts.sum(axis=0), strict=False)
+        return [length for length, total in totals if not total]
 
     def every(self) -> list[Pair]:
         """With one end fixed and no lengths given, that end's own state is among them."""
-        if self.start is not None:
-            return [(self.start, self.goal or (end,)) for end in self._ends(None).tolist()]
-        goals = [self.goal] if self.goal else [(state,) for state in range(self.truth.states)]
-        return [(start, goal) for goal in goals for start in self._ends(None, goal).tolist()]
+        ends = ((centre, self._ends(None, centre)) for centre in range(self._centres))
+        return [self._pair(centre, end) for centre, each in ends for end in each.tolist()]
 
     def drawn(self, count: int, seed: int) -> list[list[Pair]]:
         """So many for each length, or fewer if no more are found."""
@@ -87,27 +91,23 @@ class Pairs:
         keys = {length: f"{seed}/{self.truth.puzzle.n}/{length}" for length in lengths}
         if self.lengths is None or (self.start is not None and self.goal):
             return [list(islice(self._any(key, length), count)) for length, key in keys.items()]
-        if not self.is_counted:
-            return [
-                list(islice(self._around(key, length or 0), count)) for length, key in keys.items()
-            ]
-        chosen: list[list[Pair]] = []
-        wanted: dict[int, list[tuple[int, int, int]]] = {}  # By centre: which pair, and its rank
-        for column, key in enumerate(keys.values()):
-            offsets = offsets_of(self._counts[:, column])
-            ranks = np.fromiter(islice(shuffled(int(offsets[-1]), key), count), np.int64)
-            centres = np.searchsorted(offsets, ranks, "right") - 1
-            for place, (centre, rank) in enumerate(
-                zip(centres.tolist(), (ranks - offsets[centres]).tolist(), strict=True)
-            ):
-                wanted.setdefault(centre, []).append((column, place, rank))
-            chosen.append([(0, ())] * len(ranks))
-        for centre, places in wanted.items():
-            for column, alike in groupby(places, lambda each: each[0]):
-                ends = self._ends(self.lengths[column], (centre,))
-                for _, place, rank in alike:
-                    chosen[column][place] = self._pair(centre, int(ends[rank]))
-        return chosen
+        if self.is_counted:
+            return self._ranked(list(keys.values()), self.lengths, count)
+        return [list(islice(self._around(keys[length], length), count)) for length in self.lengths]
+
+    def _ranked(self, keys: list[str], lengths: Sequence[int], count: int) -> list[list[Pair]]:
+        wanted = []  # Of each pair: its centre, its length's place, its own, and its rank there
+        for column, key in enumerate(keys):
+            offsets = offsets_of(self._counts[:, column]).tolist()
+            for place, rank in enumerate(islice(shuffled(offsets[-1], key), count)):
+                centre = bisect_right(offsets, rank) - 1
+                wanted.append((centre, column, place, rank - offsets[centre]))
+        chosen: list[dict[int, Pair]] = [{} for _ in keys]
+        for (centre, column), alike in groupby(sorted(wanted), lambda each: each[:2]):
+            ends = self._ends(lengths[column], centre)
+            for *_, place, rank in alike:
+                chosen[column][place] = self._pair(centre, int(ends[rank]))
+        return [[pairs[place] for place in range(len(pairs))] for pairs in chosen]
 
     def _pair(self, centre: int, end: int) -> Pair:
         """The centre of a search is the end that is fixed, or else the goal."""
@@ -119,40 +119,34 @@ class Pairs:
     def _from_start(self) -> Ints:
         return self.truth.search((self.start or 0,), backwards=False)[0]
 
-    def _ends(self, length: int | None, centre: Goal = ()) -> Ints:
-        """The other ends of the pairs around a centre: those of one length, or all that fit."""
+    def _distances(self, centre: int) -> Ints:
         is_forwards = self.start is not None
-        distance = self._from_start if is_forwards else self.truth.distances(self.goal or centre)
+        return self._from_start if is_forwards else self.truth.distances(self.goal or (centre,))
+
+    def _ends(self, length: int | None, centre: int) -> Ints:
+        """The other ends of the pairs around a centre: those of one length, or all that fit."""
         if length is not None:
-            return np.flatnonzero(distance == length)
+            return np.flatnonzero(self._distances(centre) == length)
         if self.lengths:
-            return np.flatnonzero(np.isin(distance, self.lengths))
-        return np.flatnonzero(distance >= (0 if is_forwards or self.goal else 1))
+            return np.flatnonzero(np.isin(self._distances(centre), self.lengths))
+        return np.flatnonzero(self._distances(centre) >= self.is_free)
 
     @cached_property
     def _counts(self) -> Ints:
         """The pairs around each centre, for each length. Symmetric centres have the same."""
-        truth, puzzle = self.truth, self.truth.puzzle
-        centres = np.arange(truth.states if self.start is None and not self.goal else 1)
-        if puzzle.move_set and len(centres) > 1:
+        puzzle, centres = self.truth.puzzle, np.arange(self._centres)
+        if puzzle.move_set and self.is_free:
             for renaming in puzzle.rules.symmetries[:_SYMMETRIES]:
                 centres = np.minimum(centres, renamed(renaming, puzzle.n))
         distinct, places = np.unique(centres, return_inverse=True)
         counts = np.zeros((len(distinct), len(self.lengths or [None])), np.int32)
-        lengths = np.array([min(length, truth.states) for length in self.lengths or ()], np.int64)
         with progress.task(f"counting the pairs of {puzzle}", len(distinct)) as task:
             for row, centre in enumerate(distinct.tolist()):
                 if self.lengths is None:
-                    counts[row] = len(self._ends(None, (centre,)))
-                else:
-                    found = (
-                        truth.distances(self.goal or (centre,))
-                        if self.start is None
-                        else self._from_start
-                    )
-                    counts[row] = np.append(np.bincount(found + 1), 0).take(
-                        lengths + 1, mode="clip"
-                    )
+                    counts[row] = len(self._ends(None, centre))
+                else:  # The last layer is empty, and stands for all beyond it.
+                    layers = np.append(np.bincount(self._distances(centre) + 1)[1:], 0)
+                    counts[row] = layers.take(self.lengths, mode="clip")
                 task.advance()
         return counts[places]
 

@@ -1,6 +1,7 @@
 """Strict verdicts on many answers, which share what is known of their puzzles."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
@@ -9,7 +10,9 @@ from pipeline.base.arguments import option
 from pipeline.base.errors import PipelineError, excerpt
 from pipeline.base.text import printable
 from pipeline.hanoi.grading.reader.answers import Reader
-from pipeline.hanoi.grading.reader.naming import Reading
+from pipeline.hanoi.grading.reader.data import moves_in
+from pipeline.hanoi.grading.reader.naming import KNOWN_NAMES, Reading, names_in
+from pipeline.hanoi.grading.reader.vocabulary import Surroundings
 from pipeline.hanoi.grading.referee import Referee, Written
 from pipeline.hanoi.grading.truth import Truth
 from pipeline.hanoi.puzzles.definitions import named
@@ -89,9 +92,12 @@ class Marker:
         return self._shared(Puzzle(rules, n))
 
     def mark(
-        self, setting: Setting | PipelineError, given: Any, name: str, from_zero: bool = False
+        self, setting: Setting | PipelineError, given: Any, name: str, pegs: Collection[str] = ()
     ) -> Mark:
-        """Whatever is wrong with one record ends up in its `error`."""
+        """Whatever is wrong with one record ends up in its `error`.
+
+        `pegs` are those that its log names. A trial may never touch peg 0 in a log that has one.
+        """
         n = optimum = None
         try:
             if isinstance(setting, PipelineError):
@@ -103,7 +109,7 @@ class Marker:
             if given is None:
                 raise PipelineError(f"it has no {name}")
             told = self.told
-            if from_zero and told.peg_names is None:
+            if "0" in pegs and str(examiner.puzzle.pegs) not in pegs and not told.peg_names:
                 told = replace(told, peg_names=tuple(map(str, range(examiner.puzzle.pegs))))
             return self._mark(
                 examiner, Reader(problem, examiner.referee, told, name), given, optimum
@@ -138,6 +144,14 @@ class Marker:
             options,
             problem.puzzle.n,
         )
+
+
+def pegs_named(rows: Iterable[Any]) -> frozenset[str]:
+    context, moves = Surroundings(1, 3, KNOWN_NAMES), []
+    for row in rows:
+        with suppress(PipelineError):  # Its trial will say so.
+            moves += moves_in([row], context)
+    return frozenset(names_in(moves))
 
 
 def _whole(value: int | str, name: str) -> int:

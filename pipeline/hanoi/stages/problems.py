@@ -112,7 +112,7 @@ def _every(fitting: Pairs) -> list[Pair]:
     puzzle = fitting.truth.puzzle
     if fitting.start is not None and fitting.goal:
         return _drawn(fitting, 1, 0)
-    if not fitting.is_counted and fitting.start is None and not fitting.goal:
+    if not fitting.is_counted and fitting.is_free:
         raise PipelineError(
             f"{puzzle} has too many pairs for {option('all', True)}; give {option('goal')}, or "
             f"{option('count')} instead"
@@ -130,7 +130,7 @@ def _drawn(fitting: Pairs, count: int, seed: int) -> list[Pair]:
     puzzle, lengths = fitting.truth.puzzle, fitting.lengths
     wanted = min(count * len(lengths or [None]), fitting.truth.states**2)
     _require_room(wanted, f"lower {option('count')}")
-    if lengths and not fitting.is_counted and fitting.start is None and not fitting.goal:
+    if lengths and not fitting.is_counted and fitting.is_free:
         progress.notices.info(
             f"{puzzle} has over {MOST_STATES_COUNTED:,} states, so the draw is not uniform among "
             "pairs: it takes a goal at random, and then a start at that distance"

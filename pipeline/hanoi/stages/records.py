@@ -133,6 +133,10 @@ def pieces(given: Any) -> Iterator[list[Record] | pl.DataFrame]:
     yield piece
 
 
+def name_of(given: Any, otherwise: str = "the answers") -> str:
+    return display_name(given) if isinstance(given, str | os.PathLike) else otherwise
+
+
 def _record(item: Any) -> Record:
     """What is no mapping is the answer itself."""
     if isinstance(item, Mapping):
@@ -183,14 +187,27 @@ def _in_csv(file: IO[str]) -> Iterator[Record]:
         0,
     )
     separator = max(",;\t|", key="".join(lines[skip : skip + 1]).count)
-    rows = csv.reader(chain(lines[skip:], file), delimiter=separator, skipinitialspace=True)
-    names = [name.strip() for name in next(rows, [])]
-    names = [
-        f"{name}_{k + 1}" if name in names[:k] or not name else name for k, name in enumerate(names)
-    ]
-    for row in rows:
-        if any(row[len(names) :]):
+    rows = csv.reader(
+        chain(lines[skip:], file), delimiter=separator, skipinitialspace=True, strict=True
+    )
+    names: list[str] = []
+    while True:
+        first = skip + rows.line_num + 1
+        try:
+            row = next(rows)
+        except StopIteration:
+            return
+        except csv.Error:
+            yield PipelineError(f"lines {first} to {skip + rows.line_num} have a stray quote")
+            continue
+        if not names:
+            for name in map(str.strip, row):
+                names.append(name if name and name not in names else f"{name}_{len(names) + 1}")
+        elif any(row[len(names) :]):
             counts = f"{len(row)} fields and the header {len(names)}"
-            yield PipelineError(f"line {skip + rows.line_num} has {counts}; put text in quotes")
+            yield PipelineError(f"line {first} has {counts}; put text in quotes")
         elif any(map(str.strip, row)):
-            yield {name: value or None for name, value in zip(names, row, strict=False)}
+            yield {
+                name: value if value.strip() else None
+                for name, value in zip(names, row, strict=False)
+            }

@@ -145,6 +145,18 @@ def test_pegs_count_from_0_only_if_that_is_said():
     assert pipeline.grade(["1->2"], **ends, peg_names="0,1,2").records["solved"].to_list() == [True]
 
 
+def test_pegs_counted_in_two_ways_get_a_note(cli):
+    saved("a.csv", "start,response\n1,0 2\n2,1 2\n")
+    assert "--peg-names 0,1,2" in cli("grade a.csv --n 1").err
+    assert cli("grade a.csv --n 1 --peg-names 0,1,2 --json").json["by_n"][0]["solved"] == 2
+
+
+def test_a_damaged_row_of_csv_is_named():
+    rows = pipeline.grade(saved("a.csv", 'n,response\n1,"1"3"\n1,1,3\n1,1 3\n')).records
+    assert rows["solved"].to_list() == [None, None, True]
+    assert "stray quote" in rows["error"][0] and "line 3" in rows["error"][1]
+
+
 RECORDS = [
     {"id": "007", "n": 2, "start": "11", "response": 'Well, "then":\nA → B\nA → C\nB → C'},
     {"id": "=1", "n": 3, "start": "331", "response": "1 2\n2 3"},

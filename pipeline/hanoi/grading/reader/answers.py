@@ -25,7 +25,7 @@ from pipeline.hanoi.puzzles.states import Stacks, to_placement
 _MARGIN = 3  # How many more legal moves an unusual reading must give, unless it solves the problem.
 _NO_LINE = Line(BLANK)
 _THOUGHT = re.compile(r"<(/?)(?i:think|thinking|thought|reasoning|scratchpad)>")
-_TAG = re.compile(r"<(/?)(?i:(?:final[_ ]?)?(?:answer|solution))>(?!\W{0,3}tag)")
+_TAG = re.compile(r"<(/?)(?i:answer|final_answer|solution)>(?!\W{0,3}tag|\.*</\w+> \w)")
 _ENDS_OPEN = re.compile(r"(?:^\W*|,\s*)(?:\.\.\.|…)|[\[(][^\])]*$")
 
 

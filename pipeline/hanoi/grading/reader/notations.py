@@ -148,7 +148,7 @@ def _bracketed(line: str, context: words.Surroundings) -> Line | None:
     # In the outline of the line, M is a move, N a group of mere numbers, and G any other.
     others = ("G" if re.search(r"[^\s\d,]", group) else "N" for group in groups)
     marks = ("M" if move else other for move, other in zip(found, others, strict=True))
-    outline = re.sub(r"\bmove(?= ?M)", "", _GROUP.sub(lambda _: next(marks), line))
+    outline = re.sub(r"\bmove[a-z_]{0,9}(?= ?M)", "", _GROUP.sub(lambda _: next(marks), line))
     if not (runs := list(re.finditer(r"([\[({] ?)?M(?:[\s,;]*M)*", outline))):
         is_numbers = "N" in outline and re.search(r"\d", line) and not re.search("[a-z]", line)
         return Line(STATE if "[]" in line else BROKEN) if is_numbers else None

@@ -41,9 +41,9 @@ _ROLE = re.compile(
 )
 _NUMBERING = re.compile(
     r"[\s>•·+|-]*(?:(?:move|step|turn)\s*(?:no\.?\s*)?#?\s*(\d{1,9})\s*(?:[.):|–—]|-\s|$)"
-    r"|step\s*(\d{1,9})\s|[(\[#]?(\d{1,9})(?:\.\d+){0,5}\s*(?:[.):\]|]+|-\s(?=move))(?!\d)(?=\W*\w\W*\w))"
+    r"|(?:step\s*|#)(\d{1,9})\s|[(\[#]?(\d{1,9})(?:\.\d+){0,5}\s*(?:[.):\]|]+|-\s(?=move))(?!\d)(?=\W*\w\W*\w))"
 )
-_LATER_NUMBER = re.compile(r"(?:(?<=[,;.])|(?<=\b\w)) (\d{1,9})[.)] (?=\w)")
+_LATER_NUMBER = re.compile(r"(?:(?<=[,;.])|(?<=\b\w)) (?:step |turn )?(\d{1,9})[.):] (?=\w)")
 _TIDYING = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
