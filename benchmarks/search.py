@@ -1,6 +1,7 @@
 """Complete searches, against a plain one, against each other and against published values."""
 
 import json
+import resource
 import subprocess
 import sys
 import time
@@ -11,7 +12,7 @@ from functools import partial
 from importlib import import_module
 from pathlib import Path
 
-from benchmarks.harness import Row, agree, call, command, median, pipeline
+from benchmarks.harness import Row, Timed, agree, call, command, median, pipeline
 from pipeline.hanoi.solve import frame_stewart
 
 _LOOPBACK = {
@@ -50,6 +51,58 @@ def queue(folder: Path) -> Iterator[Row]:
         most_memory=10**9,
         note=note,
     )
+
+
+def _lengths(folder: Path, variant: str, n: object, *more: str) -> tuple[Timed, list[int]]:
+    """A search's lengths on four pegs, and its time as processor time."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    puzzle = ("--n", n, "--pegs", 4, "--variant", variant)
+    run = pipeline("search", *puzzle, "--force", "--json", "--data", folder, *more)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    rows = json.loads(run.result.splitlines()[-1])["searches"]
+    return run._replace(seconds=seconds), [row["length"] for row in rows]
+
+
+def cycle(folder: Path, n: int = 50) -> Iterator[Row]:
+    _lengths(folder, "cyclic", 35, "--length-only")  # Compiles the kernels.
+    words = ("--n", f"1..{n}", "--pegs", 4, "--variant", "cyclic", "--length-only", "--json")
+    ours = pipeline("search", *words, "--force", "--data", folder)
+    source = Path(__file__).with_name("remembering_search.cpp")
+    command("c++", "-std=c++20", "-O3", "-march=native", "-o", folder / "peer", source)
+    peer = command(folder / "peer", "12,23,34,41", n)
+    lengths = [row["length"] for row in json.loads(ours.result.splitlines()[-1])["searches"]]
+    agree(lengths, [int(length) for length in peer.result.split()], "lengths")
+    yield Row(
+        f"`search --length-only` cyclic, 4 pegs, n = 1..{n}",
+        ours.seconds,
+        peer.seconds,
+        "the plain method in C++",
+        cost=2,
+        memory=ours.memory,
+        most_memory=15 * 10**8,
+        note=f"{lengths[-1]:,} moves",
+    )
+
+
+def line(folder: Path, n: int = 17) -> Iterator[Row]:
+    for more in ([], ["--length-only"]):  # Compiles the kernels.
+        _lengths(folder, "linear", 14, *more)
+    ours, lengths = _lengths(folder, "linear", n, "--length-only")
+    peer, expected = _lengths(folder, "linear", n)
+    agree(lengths, expected, "lengths")
+    case = f"`search --length-only` linear, 4 pegs, n = {n}, in processor time"
+    note = f"{lengths[-1]:,} moves"
+    yield Row(case, ours.seconds, peer.seconds, "`search`", 5, memory=ours.memory, note=note)
+
+
+def choice(folder: Path, n: int = 13) -> Iterator[Row]:
+    """On five pegs the bitmap is the better method, and the trial of the other is wasted."""
+    words = ("search", "--n", n, "--pegs", 5, "--variant", "linear", "--force", "--data", folder)
+    ours = median([pipeline(*words, "--length-only") for _ in range(3)])
+    peer = median([pipeline(*words) for _ in range(3)])
+    case = f"`search --length-only` linear, 5 pegs, n = {n}"
+    yield Row(case, ours.seconds, peer.seconds, "`search`", cost=1.5, memory=ours.memory)
 
 
 def _tables(folder: Path) -> dict[Path, bytes]:
@@ -187,4 +240,4 @@ def published(folder: Path) -> Iterator[Row]:
     )
 
 
-CASES = [queue, published, counts, parts, workers, diameter, solve]
+CASES = [queue, published, counts, parts, workers, diameter, solve, cycle, line, choice]

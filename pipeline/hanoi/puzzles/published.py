@@ -10,7 +10,7 @@ from pipeline.base.validation import as_range
 from pipeline.hanoi.puzzles.definitions import named
 from pipeline.hanoi.puzzles.rules import Rules
 
-AGREES, DIFFERS, BEYOND = "agrees", "differs", "beyond our copy of the OEIS"
+AGREES, DIFFERS, BEYOND = "agrees", "differs", "past our reference table"
 
 
 class Series(NamedTuple):

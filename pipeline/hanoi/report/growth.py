@@ -34,16 +34,28 @@ def add_growth(report: Document, diameters: pl.DataFrame, lengths: pl.DataFrame)
                 if len(own := known.filter(variant=name))
             }
             if curves:
+                curves, rest = _cut_to_compare(curves)
                 pictures.append(
                     Picture(
                         f"growth-{column}-p{pegs}{'' if is_move_set(names[0]) else '-puzzles'}.svg",
                         charts.growth(curves, title.split()[0], "Discs"),
                         f"{title} against the number of discs on {pegs} pegs, on a log scale",
-                        f"{title}, on {pegs} pegs.{_rates(curves)}",
+                        f"{title}, on {pegs} pegs.{_rates(curves)}{rest}",
                     )
                 )
     if pictures:
         report.add(Heading("How the distances grow"), Pictures(pictures))
+
+
+def _cut_to_compare(curves: dict[str, charts.Curve]) -> tuple[dict[str, charts.Curve], str]:
+    """A curve that goes far past all others would squeeze them. It is cut, with a note."""
+    *others, (last, name) = sorted((int(x[-1]), name) for name, (x, _) in curves.items())
+    x, y = curves[name]
+    if not others or not x[0] < (end := others[-1][0]) < last / 2:
+        return curves, ""
+    return curves | {
+        name: (x[x <= end], y[x <= end])
+    }, f" The values of {name} go on to {last} discs."
 
 
 def _rates(curves: dict[str, charts.Curve]) -> str:

@@ -176,7 +176,7 @@ def _advice(puzzle: Puzzle, count: bool, diameter: bool) -> str:
     if count:
         return f"use fewer discs, or leave out {option('count', True)}"
     if SeriesJob.serves(puzzle.rules):
-        return f"use fewer discs, or {option('length_only', True)}"
+        return f"use fewer discs, or try {option('length_only', True)}"
     return "use fewer discs"
 
 

@@ -116,9 +116,11 @@ def test_the_published_cycle_and_its_conjecture():
         assert [each.agrees for each in result.published] == [True] * 21
         law = "a(n) = a(n-1) + a(n-2) + a(n-3) - 2a(n-5)"
         assert f"{law}, holds at n = {first}..30." in result.published_conjecture
+    pipeline.search("1..4", pegs=4, length_only=True)
     page = pipeline.report().index.read_text(encoding="utf-8")
     assert "go to 30 discs, beyond our copy of the OEIS" in page
-    assert "63 values agree and 0 differ" in page
+    assert "67 values agree and 0 differ" in page
+    assert "The values of cyclic go on to 30 discs" in page
 
 
 def test_a_term_that_breaks_the_conjecture():
