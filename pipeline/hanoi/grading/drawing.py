@@ -24,6 +24,7 @@ MOST_STATES_COUNTED = 70_000  # Up to here, the pairs of each length are counted
 _MOST_STATES_SEARCHED = 1 << 24
 _MOST_STATES_TRIED = 1000  # Up to here, every pair is tried before a draw gives up.
 _SYMMETRIES = 24  # Using more would save less than it costs.
+_MOST_LAYERS = 200  # For more, a search of the whole graph is quicker than one layer by layer.
 _MOST_MISSES = 200  # In a row, in a graph whose pairs are not counted
 
 
@@ -175,12 +176,16 @@ class Pairs:
         """A random goal, and then a random start at that distance; or all around a fixed end."""
         puzzle, misses = self.truth.puzzle, 0
         fixed = self.goal if self.start is None else (self.start,)
+        is_far = length > _MOST_LAYERS and puzzle.states <= _MOST_STATES_SEARCHED
         for centre in [0] if fixed else shuffled(puzzle.states, key):
-            ball = ListedBall(puzzle, self.start is None, list(fixed or (centre,)))
-            while ball.radius < length and len(ball.layers[-1]):
-                ball.grow()
-            ends = ball.layers[-1]
-            if (misses := 0 if len(ends) else misses + 1) > _MOST_MISSES:
+            if is_far:  # The same states as below, sooner
+                ends = self._ends(length, centre)
+            else:
+                ball = ListedBall(puzzle, self.start is None, list(fixed or (centre,)))
+                while ball.radius < length and len(ball.layers[-1]):
+                    ball.grow()
+                ends = ball.layers[-1]
+            if (misses := 0 if len(ends) else misses + 1) > _MOST_MISSES // (4 if is_far else 1):
                 return
             for rank in islice(shuffled(len(ends), f"{key}/{centre}"), None if fixed else 1):
                 yield self._pair(centre, int(ends[rank]))

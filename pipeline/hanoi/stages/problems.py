@@ -93,8 +93,8 @@ def problems(
             frames.append(_rows(fitting.truth, pairs, solution))
     if not frames:
         raise PipelineError(
-            f"no solvable pair of states fits; try another {option('length')}, {option('start')} "
-            f"or {option('goal')}"
+            f"found no solvable pair that fits; try another {option('length')}, "
+            f"{option('start')} or {option('goal')}"
         )
     frame = pl.concat(frames, how="vertical_relaxed")
     if path:

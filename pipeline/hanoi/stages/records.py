@@ -26,6 +26,7 @@ _MOST_BYTES = 2_000_000_000  # Of a file that is read whole
 _STREAMED_FROM = 64_000_000  # Bytes. A larger file is taken for UTF-8, unless it is compressed.
 _ROWS_PER_PIECE = 2048
 _ENDINGS = (".parquet", ".jsonl", ".csv")
+_NO_RECORD = re.compile(r"^(?:```|#|//).*")  # A Markdown fence, or a comment in JSON Lines
 _HEADER = re.compile(
     r"(?:^|[,;\t|])\W*(?:response|moves|problem|from)(?:[_ ]?(?:peg|rod))?\W*(?:$|[,;\t|])", re.I
 )
@@ -158,9 +159,9 @@ def _in_file(path: PathLike) -> Iterator[Record]:
     with (
         Path(path).open(encoding="utf-8-sig", errors="replace")
         if is_large
-        else io.StringIO(read_text(path, _MOST_BYTES))
+        else io.TextIOWrapper(io.BytesIO(read_text(path, _MOST_BYTES).encode()), "utf-8")
     ) as file:
-        head = file.read(1000).lstrip()
+        head = _NO_RECORD.sub("", file.read(1000)).lstrip()
         file.seek(0)
         if not head.startswith(("{", "[")) and ".json" not in Path(name).suffix:
             yield from _in_csv(file)
@@ -172,10 +173,11 @@ def _in_file(path: PathLike) -> Iterator[Record]:
                 return
             file.seek(0)
         for number, line in enumerate(file, 1):
+            text = "" if _NO_RECORD.match(line) else line.strip().removesuffix(",")
             try:
-                yield from [_record(json.loads(line, strict=False))] if line.strip() else ()
+                yield from [_record(json.loads(text, strict=False))] if text else ()
             except (ValueError, RecursionError):
-                yield PipelineError(f"line {number} is no JSON: {excerpt(line.strip())}")
+                yield PipelineError(f"line {number} is no JSON: {excerpt(text)}")
 
 
 def _in_csv(file: IO[str]) -> Iterator[Record]:
@@ -206,7 +208,7 @@ def _in_csv(file: IO[str]) -> Iterator[Record]:
         elif any(row[len(names) :]):
             counts = f"{len(row)} fields and the header {len(names)}"
             yield PipelineError(f"line {first} has {counts}; put text in quotes")
-        elif any(map(str.strip, row)):
+        elif any(map(str.strip, row)) and row != ["```"]:
             yield {
                 name: value if value.strip() else None
                 for name, value in zip(names, row, strict=False)

@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 import polars as pl
+import polars.selectors as cs
 
 from pipeline.base import progress
 from pipeline.base.arguments import option
@@ -133,6 +134,7 @@ def of_trials(answers: Any, by: list[str], settings: Settings) -> Pieces:
         if absent := [name for name in by or [""] if name.lower() not in own]:
             raise _missing(answers, excerpt(absent[0]), log.columns, f"mend {option('by')}")
         keys = list(dict.fromkeys(own[name.lower()] for name in by))
+        log = log.with_columns((cs.string() & cs.by_name(keys)).str.strip_chars().str.normalize())
         fields, moves = _moves(answers, log, keys)
         others = [name for name in log.columns if name not in (*keys, *fields)]
         trials = log.group_by(keys, maintain_order=True)

@@ -61,6 +61,7 @@ def test_our_own_output_checks_out(cli, option):
         "step,disc,to\n1,1,B\n2,2,C\n3,1,C\n",
         "disc,to\n1,2\n2,3\n1,3\n",
         "disc,from_peg,to_peg\n1,1,2\n2,1,3\n1,2,3\n".encode("utf-16"),
+        "from,to\n1.0,2.0\n1.0,3.0\n2.0,3.0",
         "1B 2C 1C",
         "1) A→B 2) A→C 3) B→C",
         "from: A, to: B\nfrom: A, to: C\nfrom: B, to: C",

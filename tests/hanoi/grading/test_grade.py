@@ -170,6 +170,7 @@ def test_every_form_of_input_gives_the_same(cli, monkeypatch):
     frame.write_parquet("a.parquet")
     files = {
         "a.jsonl": lines,
+        "pasted.jsonl": "```json\n# run 1\n" + lines.replace("}\n", "},\n") + "```\n",
         "a.jsonl.gz": gzip.compress(lines.encode()),
         "a.json": json.dumps(RECORDS, indent=1),
         "a.csv": frame.write_csv(),
@@ -229,7 +230,7 @@ bob,1,b,2,1,0,2,7
 ann,1,a,2,3,0,2,9
 ann,1,a,2,2,0,1,6
 bob,1,b,2,2,0,,3
-ann,1,a,2,4,1,2,4
+ann ,1,a,2,4,1.0,2.0,4
 ann,2,a,1,1,1,2,2
 """
 

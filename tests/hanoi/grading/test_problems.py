@@ -116,6 +116,12 @@ def test_a_length_with_too_few_pairs_is_named(cli):
     assert "only 66 pairs of length 8" in result.err and "no pair of length 9..10" in result.err
 
 
+def test_a_draw_that_is_not_uniform_says_so(cli):
+    result = cli("problems --n 11 --length 300,2048 --count 2 --out p.csv --json")
+    assert result.json["by_n"] == [{"n": 11, "problems": 2, "shortest": 300, "longest": 300}]
+    assert "not uniform" in result.err and "gave no pair of length 2048" in result.err
+
+
 def test_lengths_past_64_bits_are_text():
     rows = pipeline.problems(64, start=1, goal=3, solution=False)
     assert rows["length"].item() == str(2**64 - 1)

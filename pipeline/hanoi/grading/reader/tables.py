@@ -101,7 +101,7 @@ def _cells(text: str, separator: str | None) -> list[str]:
     cells = text.removeprefix("|").split(separator)
     if separator and '"' in text and "\r" not in text and len(text) < csv.field_size_limit():
         cells = next(csv.reader([text], delimiter=separator, skipinitialspace=True))
-    return [cell.strip(' \t*`"') for cell in cells]
+    return [cell.strip(' \t*`"').removesuffix(".0") for cell in cells]
 
 
 @lru_cache(1 << 15)
