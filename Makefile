@@ -19,7 +19,7 @@ study: .venv/installed-dvc
 test: .venv/installed-test
 	$(PYTEST)
 
-# The tests that `make test` leaves out. Needs Chromium on the PATH.
+# The tests that `make test` leaves out. Needs Chromium and Poppler on the PATH.
 test-slow: .venv/installed-dvc .venv/installed-test .venv/installed-dev .venv/old-duckdb
 	$(PYTEST) -m 'slow or browser'
 

@@ -58,7 +58,9 @@ def census(
 
 def _print_census(row: dict[str, Any], tallies: list[Any], finds: list[Any]) -> None:
     from pipeline.life.census.fates import FATES
+    from pipeline.life.census.tally import Soups
 
+    address = Soups.named(row["census"]).address
     total = sum(each["count"] for each in tallies)
     fates = listed([f"{row[fate]:,} {fate}" for fate in FATES if row[fate]])
     output.say(f"{row['census']}: {counted(row['soups'], 'soup')}, {fates}.")
@@ -75,13 +77,11 @@ def _print_census(row: dict[str, Any], tallies: list[Any], finds: list[Any]) -> 
     if rarest:
         output.say()
         output.say("The rarest, each with the first soup that leaves it:")
-        rows = [
-            each | {"soup": f"{row['symmetry']}:{each['seeds'][0]}"} for each in rarest[:_RAREST]
-        ]
+        rows = [each | {"soup": address(each["seeds"][0])} for each in rarest[:_RAREST]]
         output.table(rows, ("count", "soup", "name", "apgcode"))
     output.say()
     for why, heading in (("long-lived", "Longest-lived"), ("growing", "Growing"), ("open", "Open")):
         when = "settles" if why == "long-lived" else "stopped"
         kept = [find for find in finds if find["why"] == why][:_FINDS]
-        if told := [f"{row['symmetry']}:{f['seed']} ({when} at step {f['step']})" for f in kept]:
+        if told := [f"{address(f['seed'])} ({when} at step {f['step']})" for f in kept]:
             output.say(f"{heading}: {', '.join(told)}")

@@ -17,8 +17,8 @@ _COLUMNS = (
     *("nodes", "arcs", "directed", "strong_components"),
 )
 _TERMS = (
-    Term("diameter", "The most steps that are needed from one node to another."),
-    Term("strong component", "A largest set of nodes that all reach each other."),
+    Term("Diameter", "the most steps that are needed from one node to another."),
+    Term("Strong component", "a largest set of nodes that all reach each other."),
 )
 
 
@@ -29,7 +29,7 @@ def add_graphs(report: Document, snapshot: Snapshot) -> None:
         return
     graphs = graphs.sort(-pl.col("diameter"), -pl.col("nodes"), "source", nulls_last=True)
     report.holdings.append(counted(len(graphs), "graph file"))
-    report.terms += [term for term in _TERMS if term.name not in {t.name for t in report.terms}]
+    report.terms += _TERMS
     report.add(Heading("Your graphs", 2))
     if graphs["diameter"][0] is not None:
         report.add(_finding(graphs))

@@ -2,9 +2,9 @@
 
 import io
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, field
-from typing import ClassVar, NamedTuple
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar, NamedTuple
 
 import polars as pl
 from PIL import Image
@@ -12,6 +12,9 @@ from PIL import Image
 from pipeline.render.table_text import cell_texts
 
 MOST_FINDINGS = 8
+PAGE_ROWS = 1000
+MOST_SORTED_ROWS = 1_000_000  # A longer table cannot be sorted or filtered in a browser.
+LEAST_PRINTED_POINTS = 6.3
 _LEAST_FINDINGS, _SLIGHT = 4, 30  # Slight findings are listed only to make up so many.
 
 
@@ -31,7 +34,11 @@ class Glossary:
     """The terms that a reader, going from the top down, has not met yet."""
 
     def __init__(self, terms: Iterable[Term]) -> None:
-        self._unmet = list(dict.fromkeys(terms))
+        """Of terms with one name, the first counts."""
+        by_name: dict[str, Term] = {}
+        for term in terms:
+            by_name.setdefault(term.name, term)
+        self._unmet = list(by_name.values())
 
     def new_in(self, text: str) -> list[Term]:
         met = [term for term in self._unmet if term.is_in(text)]
@@ -55,6 +62,14 @@ class Picture:
             return round(float(found[1]) * 4 / 3), round(float(found[2]) * 4 / 3)
         return Image.open(io.BytesIO(self.content)).size
 
+    @property
+    def least_printed_width(self) -> int:
+        """In CSS pixels. Any narrower, and its smallest text would be too small to read."""
+        sizes = re.findall(rb'font(?:-size)?[:=][ "](?:\d00 )?([\d.]+)', self.content)
+        if not self.file.endswith(".svg") or not sizes:
+            return 0
+        return round(self.size[0] * LEAST_PRINTED_POINTS / min(map(float, sizes)))
+
 
 class Block:
     """The macro that is named by `kind` shows it, in `blocks.html` and in `blocks.md`."""
@@ -68,6 +83,11 @@ class Block:
 
     @property
     def figures(self) -> dict[str, bytes]:
+        return {}
+
+    @property
+    def data(self) -> dict[str, Any]:
+        """What the page loads only when it is needed, by the path of its script."""
         return {}
 
 
@@ -131,6 +151,7 @@ class Tile:
     content: bytes
     title: str
     detail: str
+    command: str = ""  # What leads to its source.
 
 
 @dataclass(frozen=True)
@@ -160,6 +181,7 @@ class Sheet(Block):
     keys: int = 1  # How many of them, from the left, name a row.
     identifiers: tuple[str, ...] = ()  # Columns of numbers whose digits are not grouped.
     decimals: tuple[str, ...] = ()  # Columns of text that spells numbers past 64 bits.
+    nicknames: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # See `Document`.
 
     @property
     def numbers(self) -> list[bool]:
@@ -168,6 +190,11 @@ class Sheet(Block):
 
     def as_text(self, rows: pl.DataFrame) -> pl.DataFrame:
         """Some of the shown rows as the reader sees them."""
+        rows = rows.with_columns(
+            pl.col(column).replace({value: f"{value} ({name})" for value, name in names.items()})
+            for column, names in self.nicknames.items()
+            if column in rows.columns
+        )
         pairs = zip(rows, self.numbers, strict=True)
         return pl.DataFrame(
             [
@@ -175,6 +202,17 @@ class Sheet(Block):
                 for each, is_number in pairs
             ]
         )
+
+    @property
+    def script(self) -> str | None:
+        """Where the page gets a long table's rows when it is to sort or filter them."""
+        return f"tables/{self.name}.js" if PAGE_ROWS < len(self.rows) <= MOST_SORTED_ROWS else None
+
+    @property
+    def data(self) -> dict[str, Any]:
+        if not self.script:
+            return {}
+        return {self.script: [each.str.join("\t").item() for each in self.as_text(self.shown)]}
 
     @property
     def shown(self) -> pl.DataFrame:
@@ -193,10 +231,16 @@ class Document:
     terms: list[Term] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)
     downloads: dict[str, pl.DataFrame] = field(default_factory=dict)  # CSV files, by name.
+    # For a column of any table, what else its values are called: `B36/S23` is `HighLife`.
+    nicknames: dict[str, Mapping[str, str]] = field(default_factory=dict)
 
     def add(self, *blocks: Block) -> None:
-        self.blocks += blocks
-        self.downloads |= {block.name: block.rows for block in blocks if isinstance(block, Sheet)}
+        for block in blocks:
+            if isinstance(block, Sheet):
+                self.downloads[block.name] = block.rows
+                self.blocks.append(replace(block, nicknames=self.nicknames))
+            else:
+                self.blocks.append(block)
 
     def findings(self) -> list[tuple[Finding, Heading]]:
         """The weightiest in the order of the page, each with the heading of its evidence."""

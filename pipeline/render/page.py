@@ -8,12 +8,10 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined, se
 
 from pipeline.base.text import counted, listed, printable
 from pipeline.render import palette
-from pipeline.render.document import Document, Glossary, Heading, Sheet, Widget
+from pipeline.render.document import PAGE_ROWS, Document, Glossary, Heading, Widget
 from pipeline.render.table_text import to_csv
 
-PAGE_ROWS = 1000
 MARKDOWN_ROWS = 25
-MOST_SORTED_ROWS = 1_000_000  # A longer table cannot be sorted or filtered in a browser.
 
 _FIXED_ANCHORS = ("findings", "contents", "data")
 
@@ -23,8 +21,8 @@ def files(report: Document) -> dict[str, bytes]:
     made = {f"tables/{name}.csv": to_csv(rows) for name, rows in report.downloads.items()}
     for block in (*report.opening, *report.blocks):
         made |= {f"figures/{name}": content for name, content in block.figures.items()}
-        if isinstance(block, Sheet) and (script := _script_of(block)):
-            made[script] = _all_rows(block)
+        for name, data in block.data.items():
+            made[name] = f"receiveData({json.dumps(name)}, {json.dumps(data)});\n".encode()
     widgets = {
         block.kind: type(block).__module__.rpartition(".")[0]
         for block in (*report.opening, *report.blocks)
@@ -36,17 +34,6 @@ def files(report: Document) -> dict[str, bytes]:
         text = templates.get_template(name).render(values, glossary=Glossary(report.terms))
         made[name] = text.encode()
     return made
-
-
-def _script_of(table: Sheet) -> str | None:
-    """Where the page gets a long table's rows when it is to sort or filter them."""
-    return f"tables/{table.name}.js" if PAGE_ROWS < len(table.rows) <= MOST_SORTED_ROWS else None
-
-
-def _all_rows(table: Sheet) -> bytes:
-    """A script, because a page that is opened from a file may load no other kind of data."""
-    columns = [column.str.join("\t").item() for column in table.as_text(table.shown)]
-    return f"receiveColumns({json.dumps(table.name)}, {json.dumps(columns)});\n".encode()
 
 
 def _anchors(report: Document) -> dict[Heading, str]:
@@ -78,7 +65,6 @@ def _templates(packages: list[str]) -> Environment:
         "listed": listed,
         "md": _markdown,
         "printable": printable,
-        "script": _script_of,
     }
     templates.globals |= {
         "palette": palette,

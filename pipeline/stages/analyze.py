@@ -138,9 +138,9 @@ def analyze(
 def _activity(store: DataFolder, glob: str | None) -> list[Record]:
     if sum(store.label(LIFE_RUNS, batch).rows for batch in store.names(LIFE_RUNS)) < 2:
         return []
-    from pipeline.life.tables.results import RunResults, varied  # Late, for it loads polars.
+    from pipeline.life.tables.results import RunResults, compared  # Late, for it loads polars.
 
     results = RunResults.of(store.snapshot(*RUN_TABLES))
     members = results.members.filter([is_chosen(run, glob) for run in results.members["run"]])
-    factors = [*dict.fromkeys(["rule", *varied(members)])]
-    return results.activity_by(members, factors).to_dicts()
+    members, factors = compared(members)
+    return results.activity_by(members, [*dict.fromkeys(["rule", *factors])]).to_dicts()

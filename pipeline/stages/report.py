@@ -19,11 +19,13 @@ from pipeline.base.text import PathLike, display_name
 from pipeline.execution.jobs import Job
 from pipeline.graph.report import add_graphs
 from pipeline.graph.tables import GRAPH_METRICS
+from pipeline.hanoi.puzzles import variants
 from pipeline.hanoi.report import section as hanoi
 from pipeline.hanoi.stages import analyze as analyze_hanoi
 from pipeline.hanoi.tables.graphs import HANOI_DISTANCES, HANOI_ECCENTRICITIES, HANOI_TRANSFERS
 from pipeline.hanoi.tables.results import Results
 from pipeline.hanoi.tables.searches import HANOI_LAYERS, HANOI_SEARCHES
+from pipeline.life.boards import rules
 from pipeline.life.report import section as life
 from pipeline.life.report.basins import add_basins
 from pipeline.life.report.censuses import add_censuses
@@ -131,6 +133,7 @@ def write_report(
 
 def _render(snapshot: Snapshot, folder: Path, extras: Extras) -> Reported:
     document, results, runs = Document(), Results.of(snapshot), RunResults.of(snapshot)
+    document.nicknames |= {"rule": rules.NICKNAMES, "variant": variants.NICKNAMES}
     hanoi.add_hanoi(document, results)
     life.add_life(document, runs)
     add_censuses(document, snapshot)

@@ -1,14 +1,18 @@
 """One report in one browser, which is slow to start."""
 
+import math
 import re
 import shutil
 import subprocess
+from itertools import combinations
+from xml.etree import ElementTree
 
 import polars as pl
 import pytest
-from conftest import PATTERNS
+from conftest import PATTERNS, saved
 
 import pipeline
+from pipeline.render.palette import SERIES
 
 pytestmark = pytest.mark.browser
 
@@ -19,6 +23,7 @@ QUIET = [
     "--disable-quic",
 ]
 ODD_NAME = "<img src=x onerror=alert(1)>.rle"
+LONG_NAME = "no_place_to_break_" * 8 + ".rle"
 WIDTHS = pytest.mark.parametrize("width", [360, 1200])
 
 
@@ -31,6 +36,12 @@ def data(tmp_path_factory):
     pipeline.search("1..10", variant="all", data=folder)
     pipeline.simulate([odd, PATTERNS / "diehard.lif"], steps=130, data=folder)
     pipeline.simulate(PATTERNS / "r-pentomino.lif", steps=1200, data=folder)
+    pipeline.simulate(saved(odd.with_name(LONG_NAME), "3o!"), rule="HighLife", data=folder)
+    pipeline.simulate(PATTERNS / "lights.txt", steps=400, stuck="corners", data=folder)
+    pipeline.generate("1..3", pegs=4, variant="linear,star", data=folder)
+    pipeline.generate(3, variant="london", data=folder)
+    pipeline.census(500, data=folder)
+    pipeline.basins("4x4", data=folder)
     pipeline.simulate(soup="8x8", topology="torus", seeds="1..1500", steps=60, data=folder)
     return folder
 
@@ -133,11 +144,11 @@ def test_sorting_and_filtering_cover_every_row(visit, expect, data, width):
         page.click("#hanoi_metrics th:has-text('nodes') button")
         assert column(page, "hanoi_metrics", "nodes") == order
     graphs.locator("input").fill("CLASS n >= 9")
-    expect(graphs.get_by_role("status")).to_contain_text("2 rows matching “CLASS n >= 9”, of 30")
+    expect(graphs.get_by_role("status")).to_contain_text("2 rows matching “CLASS n >= 9”, of 37")
     assert column(page, "hanoi_metrics", "diameter") == [1023, 511]
 
     runs, summary = section(page, "runs"), pipeline.read("life_summary", data)
-    expect(runs.get_by_role("status")).to_have_text("The first 1,000 of 1,503 rows.")
+    expect(runs.get_by_role("status")).to_have_text("The first 1,000 of 1,505 rows.")
     for way in ("ascending", "descending"):
         page.click("#runs th:has-text('final') button")
         expect(runs.get_by_role("status")).to_contain_text(way)
@@ -186,10 +197,82 @@ def test_the_player(visit, expect, data, width):
     expect(skipping).to_contain_text("It skips steps, and shows one in 5.")
     skipping.get_by_label("Step").fill("501")
     skipping.get_by_label("Step").press("Enter")
-    told = (
-        f"Step 501 has no frame; this is the nearest. Step 500: {live_count(data, 'r', 500)} live"
-    )
+    at_501, at_500 = (live_count(data, "r", step) for step in (501, 500))
+    told = f"Step 501: {at_501} live cells. The nearest frame is shown. Step 500: {at_500} live"
     expect(skipping.locator(".readout")).to_contain_text(told)
+
+
+def test_typing_replaces_the_step_and_the_puzzles_grid_has_every_frame(visit, expect, data):
+    page = visit()
+    player = player_of(page, "lights.txt with stuck corners")
+    expect(player).to_contain_text("Every step from 0 to 400.")
+    player.get_by_label("Frame").fill("100")
+    player.get_by_label("Step").click()
+    page.keyboard.type("37\n")
+    told = f"Step 37: {live_count(data, 'lights', 37):,} live cells"
+    expect(player.locator(".readout")).to_have_text(told)
+    player.get_by_label("Step").click()
+    page.keyboard.type("401\n")
+    expect(player.locator(".readout")).to_contain_text("The run ends at step 400.")
+
+
+def test_a_filter_does_what_it_says_or_says_why_not(visit, expect, data):
+    page, tallies = visit(), pipeline.read("life_tallies", data)
+    moving = len(tallies.filter(pl.col("kind") != "still"))
+    for table, typed, told in [
+        ("life_tallies", "kind!=still life", f"{moving} rows matching"),
+        ("life_tallies", "name=long boat", "1 row matching"),
+        ("life_tallies", "name = long boat cells>7", "0 rows matching"),
+        ("life_tallies", 'name="long boat" still', "1 row matching"),
+        ("life_tallies", "size>3", "There is no column “size”"),
+        ("life_tallies", "cells=>3", "There is no operator “=>”"),
+        ("life_tallies", "cells>few", "“few” is not a number"),
+        ("hanoi_metrics", "one way", "10 rows matching"),
+        ("hanoi_metrics", "variant=one way n<3", "2 rows matching"),
+        ("hanoi_metrics", "variant=cyclic n<3", "2 rows matching"),
+        ("runs", "rule=HighLife", "1 row matching"),
+    ]:
+        section(page, table).locator("input").fill(typed)
+        expect(section(page, table).get_by_role("status")).to_contain_text(told)
+
+
+def test_after_back_the_controls_agree_with_what_is_shown(visit, expect, index):
+    page = visit()
+    section(page, "hanoi_metrics").locator("input").fill("london")
+    page.locator(".explorer select").first.select_option("312")
+    page.goto(min(index.parent.glob("figures/*.svg")).as_uri())
+    page.go_back()
+    page.wait_for_timeout(300)
+    is_filtered = section(page, "hanoi_metrics").locator("input").input_value() == "london"
+    expect(page.locator("#hanoi_metrics tbody tr")).to_have_count(1 if is_filtered else 37)
+    chosen = page.locator(".explorer select").first.input_value()
+    expect(page.locator(".explorer .chosen").first).to_have_text(chosen)
+
+
+def test_a_student_plays_on_the_pegs(visit, expect):
+    one_way = visit().locator(".explorer", has_text="One way").first
+    for pegs, state, told in [
+        ("2", "111", "Peg 2 is empty"),
+        ("13", "111", "No disc may go from peg 1 to peg 3"),
+        ("12", "112", "Move 1 of 21: disc 1 from peg 1 to peg 2"),
+        ("12", "112", "may not lie on a smaller one"),
+        ("2331", "111", "Move 3 of 24: disc 1 from peg 3 to peg 1. That is 3 more"),
+    ]:
+        for peg in pegs:
+            one_way.get_by_label(f"Peg {peg}").click()
+        expect(one_way.get_by_role("status")).to_contain_text(told)
+        expect(one_way.locator(".chosen")).to_have_text(state)
+    one_way.get_by_text("Back").click()
+    expect(one_way.locator(".chosen")).to_have_text("113")
+
+
+def test_a_rare_object_leads_to_its_soup(visit, cli):
+    tile = visit().locator("#b3-s23-in-c1-500-soups ~ .with-commands li").first
+    words = tile.locator("code").text_content().split()
+    assert cli("", *words[1:]).code == 0
+    [found] = pipeline.identify(words[-1]).patterns
+    name = tile.locator("b").text_content().split(" × ")[1]
+    assert name in {each["name"] or each["apgcode"] for each in found["objects"]}
 
 
 def test_the_player_starts_by_itself_unless_motion_is_unwanted(visit, expect):
@@ -221,11 +304,38 @@ def test_without_scripts_and_in_the_dark(visit, expect):
     page = visit(java_script_enabled=False, color_scheme="dark")
     expect(page.locator("button:visible, input:visible, canvas:visible")).to_have_count(0)
     expect(player_of(page, "diehard.lif").locator(".stills img")).to_be_visible()
-    expect(page.locator("#hanoi_metrics tbody tr")).to_have_count(30)
+    expect(page.locator("#hanoi_metrics tbody tr")).to_have_count(37)
     expect(page.locator("body")).to_have_css("background-color", "rgb(18, 23, 29)")
 
 
-@pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs pdftotext")
+def test_the_first_series_stay_apart_in_the_dark(visit):
+    colours = visit(color_scheme="dark").evaluate(
+        """colours => colours.map(colour => {
+            const pen = new OffscreenCanvas(1, 1).getContext("2d");
+            pen.filter = getComputedStyle(document.images[0]).filter;
+            pen.fillStyle = colour;
+            pen.fillRect(0, 0, 1, 1);
+            return [...pen.getImageData(0, 0, 1, 1).data];
+        })""",
+        SERIES[:5],
+    )
+    assert min(math.dist(a, b) for a, b in combinations(colours, 2)) > 80
+
+
+def test_on_paper_no_text_is_under_6_points_and_each_run_stays_with_its_pictures(visit):
+    page = visit()
+    page.pdf(path="report.pdf", format="A4")
+    xml = subprocess.check_output(["pdftohtml", "-xml", "-zoom", "3", "-stdout", "report.pdf"])
+    sheets = ElementTree.fromstring(xml.decode(errors="replace").encode())
+    points = {font.get("id"): int(font.get("size")) / 3 for font in sheets.iter("fontspec")}
+    assert min(points[text.get("font")] for text in sheets.iter("text")) > 6
+    words = ["".join(sheet.itertext()) for sheet in sheets.iter("page")]
+    with_run = [each for each in words if "Its id is" in each]
+    assert with_run and [each.count("Its id is") for each in with_run] == [
+        each.count("Live cells, and the") for each in with_run
+    ]
+
+
 def test_paper_holds_every_row_and_column(visit):
     page = visit()
     rows = page.locator("tbody tr").all_text_contents()
@@ -237,5 +347,5 @@ def test_paper_holds_every_row_and_column(visit):
 
     printed = bare(text)
     assert len(rows) > 1100 and [row for row in rows if bare(row) not in printed] == []
-    assert text.count("eccentricity") > 1 and text.count("outcome") > 10  # Headings, on each sheet.
+    assert text.count("eccentricity") > 1 and text.count("fate") > 10  # Headings, on each sheet.
     assert re.search(r"Steps 0, \d+ and 130\.", text)

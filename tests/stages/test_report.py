@@ -1,13 +1,17 @@
+import html
 import json
 import os
 import re
+import shlex
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
+from statistics import median
 from xml.etree import ElementTree
 
 import networkx as nx
+import numpy as np
 import polars as pl
 import pytest
 from conftest import PATTERNS, ROOT, SMALL_GRID, assert_refused, contents, saved, spawn
@@ -86,7 +90,7 @@ def test_the_opening_measures_the_graphs_that_it_draws():
         assert facts["Diameter"] == f"{nx.diameter(graph)} moves"
         assert facts["Directed"] == ("no" if nx.reciprocity(graph) == 1 else "yes")
         assert int(facts["States"]) == card.count('class="state ') == len(graph)
-        best = json.loads(re.search("data-best='(.*?)'", card)[1])
+        best = json.loads(re.search("data-moves='(.*?)'", card)[1])["best"]
         distance = nx.shortest_path_length(graph, target=26)
         for state, (after, *_) in enumerate(best[:26]):
             assert graph.has_edge(state, after) and distance[after] == distance[state] - 1
@@ -330,3 +334,52 @@ def test_a_run_as_a_gif_with_its_stuck_cells_marked():
 
 def test_the_committed_study_is_small():
     assert 0 < sum(map(len, contents(ROOT / "reports" / "study").values())) < 4_000_000
+
+
+def test_soups_that_are_run_again_count_once():
+    soups = {"soup": "16x16", "seeds": "1..20"}
+    pipeline.simulate(steps=20_000, until_settled=True, **soups)
+    pipeline.analyze()
+    objects = pipeline.read("life_objects")["count"].sum()
+    pipeline.simulate(steps=3000, **soups)
+    pipeline.analyze()
+    page = rendered()
+    assert ">20 soups<" in page and f"leave {objects:,} objects" in page
+    assert "The fates of 20 runs" in page and "20 runs begin like another" in page
+    assert "unresolved" not in page
+
+
+def test_files_of_one_name_and_size_are_still_two_starts():
+    pipeline.simulate([saved("a/p.rle", "3o!"), saved("b/p.rle", "2o$o!")], steps=5)
+    pipeline.simulate("a/p.rle", steps=9)
+    pipeline.analyze()
+    assert "The fates of 2 runs" in rendered()
+
+
+@pytest.mark.parametrize("count", [9, 10, 20])
+def test_a_sweeps_median_is_the_usual_one(count):
+    rules = ["B3/S23", "B36/S23"]
+    made = pipeline.simulate(soup="12x12", topology="torus", seeds=f"1..{count}", rule=rules)
+    assert "HighLife (B36/S23)" in rendered()
+    medians = [median(run.final / 144 for run in made.runs if run.rule == rule) for rule in rules]
+    groups = pl.read_csv(OUT / "tables/soup_groups.csv")
+    assert groups["final_density_median"].to_list() == pytest.approx(medians, rel=1e-3)
+
+
+def test_the_command_beside_a_rare_object_exports_its_soup(cli):
+    pipeline.simulate(soup="16x16", seeds="1..9", steps=9000, until_settled=True, data="my data")
+    pipeline.analyze(data="my data")
+    page = pipeline.report(data="my data").index.read_text()
+    tile = re.search(r"<b>1 × (.*?)</b>[^<]*from seed \d+ <code>(.*?)</code>", page)
+    words = shlex.split(html.unescape(re.sub("</?i>", "", tile[2])))
+    assert cli("", *words[1:]).code == 0
+    [found] = pipeline.identify(words[words.index("--out") + 1]).patterns
+    assert tile[1] in {each["name"] or each["apgcode"] for each in found["objects"]}
+
+
+def test_a_small_world_says_how_many_die_and_shows_its_longest_cycle():
+    pipeline.basins("4x4")
+    boards = (np.arange(1 << 16)[:, None] >> np.arange(16) & 1).reshape(-1, 4, 4)
+    dying = (~pipeline.evolve(boards, 20, topology="torus").any(axis=(1, 2))).sum()
+    assert f"{dying:,} boards die out" in rendered()
+    assert (OUT / "figures/cycle-torus-4x4-b3s23.svg").read_text().count(">step ") == 8

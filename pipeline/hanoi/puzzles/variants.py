@@ -26,6 +26,7 @@ NAMED: dict[str, Callable[[int, int, int], bool]] = {
     "cyclic": lambda a, b, pegs: b == a % pegs + 1,
     "star": lambda a, b, pegs: 1 in (a, b),
 }
+NICKNAMES = {"linear": "adjacent only", "cyclic": "one way"}  # As the report calls them.
 _ALIASES = {"adjacent": "linear"}
 
 _MOVE = re.compile(r"(\d)\s*(?:->|→|>|,)?\s*(\d)", re.ASCII)

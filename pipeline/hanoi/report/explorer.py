@@ -13,7 +13,7 @@ from pipeline.graph.metrics.summary import Metrics, metrics
 from pipeline.hanoi.puzzles.moves import Edges
 from pipeline.hanoi.puzzles.puzzle import Problem, Puzzle
 from pipeline.hanoi.puzzles.states import placements
-from pipeline.hanoi.puzzles.variants import Variant
+from pipeline.hanoi.puzzles.variants import NICKNAMES, Variant
 from pipeline.hanoi.report import graph_figures
 from pipeline.hanoi.report.graph_figures import state_places
 from pipeline.hanoi.search.whole_graph import best_moves, distances_to_goal, graph_of
@@ -24,7 +24,6 @@ _WIDTH = 360  # Of the drawing, in its own units.
 _RADIUS = 14.5  # Of a state, where there is room.
 _LEAST_LABELLED_RADIUS = 9
 
-_TITLES = {"classic": "Classic", "linear": "Adjacent only", "cyclic": "One way", "star": "Star"}
 _RULES = {
     "classic": "A disc may go from any peg to any other.",
     "linear": "A disc may go only to a neighbouring peg (linear).",
@@ -68,6 +67,7 @@ def explorer(variant: Variant) -> Explorer:
     best = first_moves(puzzle.problem(), edges, graph)
     route = route_from(start, best)
     length = counted(len(route) - 1, "move") if route[-1] == goal else "impossible"
+    moves = {"best": best, "legal": np.stack(edges, 1).tolist()}
     drawing = _drawing(variant, n, edges, route)
     picture = Picture(
         f"graph-{name}-p{pegs}.svg",
@@ -76,10 +76,10 @@ def explorer(variant: Variant) -> Explorer:
         "",
     )
     return Explorer(
-        _TITLES.get(name, name),
+        NICKNAMES.get(name, name).capitalize() if name in _RULES else name,
         rule_in_words(variant),
         {**_facts(metrics(graph)), f"Tower transfer 1→{pegs}": length},
-        drawing | {"pegs": pegs, "discs": n, "start": start, "goal": goal, "best": best},
+        drawing | {"pegs": pegs, "discs": n, "start": start, "goal": goal, "moves": moves},
         picture,
     )
 

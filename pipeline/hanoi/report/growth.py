@@ -33,7 +33,7 @@ def add_growth(report: Document, diameters: pl.DataFrame, lengths: pl.DataFrame)
                 for name in names
                 if len(own := known.filter(variant=name))
             }
-            if curves:
+            if any(len(sizes) > 1 for sizes, _ in curves.values()):
                 curves, rest = _cut_to_compare(curves)
                 pictures.append(
                     Picture(

@@ -52,10 +52,8 @@ def add_hanoi(report: Document, data: Results) -> None:
         return
     if len(metrics):
         report.holdings.append(counted(len(metrics), "Hanoi graph"))
-    if count := searches.select(*GRAPH, "from_peg").n_unique():
+    if count := searches.select(*GRAPH, "from_peg").n_unique() + data.searches_for_lengths:
         report.holdings.append(counted(count, "Hanoi search", "Hanoi searches"))
-    if count := data.searches_for_lengths:
-        report.holdings.append(counted(count, "search for lengths", "searches for lengths"))
     report.terms += HANOI_TERMS
     lengths, diameters = data.lengths, data.diameters
 

@@ -156,8 +156,8 @@ def move_set_icon(variant: Variant) -> bytes:
             shapes.append(f'<path d="{line}" stroke="{GREY}"/>')
     for peg, (x, y) in enumerate(places.tolist(), 1):
         shapes.append(
-            f'<circle cx="{x:.1f}" cy="{y:.1f}" r="8.5" fill="{INK}"/>'
-            f'<text x="{x:.1f}" y="{y + 4:.1f}" fill="{PAPER}">{peg}</text>'
+            f'<circle cx="{x:.1f}" cy="{y:.1f}" r="9.5" fill="{INK}"/>'
+            f'<text x="{x:.1f}" y="{y + 4.8:.1f}" fill="{PAPER}">{peg}</text>'
         )
-    style = 'stroke-width="2" font-family="system-ui,sans-serif" font-size="11.5"'
+    style = 'stroke-width="2" font-family="system-ui,sans-serif" font-size="13.5"'
     return icon_svg("-50 -50 100 100", f'<g {style} text-anchor="middle">', *shapes, "</g>")

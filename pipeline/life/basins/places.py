@@ -66,6 +66,15 @@ def path_from(space: Space, board: int) -> tuple[list[int], int]:
     return boards.numbers(np.array(list(steps))).tolist(), steps[index]
 
 
+def first_boards(space: Space, board: int, count: int) -> list[int]:
+    """This board, and those that follow it."""
+    boards = boards_of(space)
+    indices = [boards.index(board)]
+    while len(indices) < count:
+        indices.append(int(boards.successors(np.array(indices[-1:]))[0]))
+    return list(boards.numbers(np.array(indices)).tolist())
+
+
 def place_of(space: Space, board: int, source: str) -> Place:
     boards = boards_of(space)
     passed, depth = path_from(space, board)

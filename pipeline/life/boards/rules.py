@@ -62,6 +62,7 @@ NAMED = {
     "tlife": "B3/S2-i34q",
     "Walled Cities": "B45678/S2345",
 }
+NICKNAMES = {rule: name for name, rule in reversed(NAMED.items())}  # The first name of each.
 
 SLUG = r"b[0-8a-z-]{1,140}|map(?:[0-9a-f]{2}){4,64}|w[0-9]{1,3}"  # See `Rule.slug`.
 
@@ -184,6 +185,15 @@ def rule_of_slug(slug: str) -> Rule:
 def keeps_history(text: str) -> bool:
     """Whether a file with this rule marks trails in further states, of which the odd ones live."""
     return text.partition(":")[0].strip().lower().endswith("history")
+
+
+def rule_title(rule: str) -> str:
+    """For a canonical spelling, as a heading has it.
+
+    >>> rule_title("B36/S23"), rule_title("B3/S23"), rule_title("B1/S")
+    ('HighLife (B36/S23)', 'B3/S23', 'B1/S')
+    """
+    return f"{NICKNAMES[rule]} ({rule})" if rule in NICKNAMES and rule != LIFE.name else rule
 
 
 def golly_note(rule: Rule) -> str | None:

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import ClassVar, NamedTuple
 
-from pipeline.life.boards.rules import SLUG, Rule, rule_of_slug
+from pipeline.life.boards.rules import LIFE, SLUG, Rule, rule_of_slug
 from pipeline.life.boards.setup import Setup
 from pipeline.life.boards.soups import CATAGOLUE_SYMMETRIES, catagolue_soup
 from pipeline.life.census.fates import Fate, fate_of
@@ -70,6 +70,10 @@ class Soups:
 
     def seed(self, soup: int) -> str:
         return f"{self.root}{soup}"
+
+    def address(self, seed: str) -> str:
+        """As `simulate`, `identify` and `export` take it."""
+        return f"{self.symmetry}:{seed}" + ("" if self.rule == LIFE else f":{self.rule}")
 
 
 class Find(NamedTuple):

@@ -10,7 +10,7 @@ from pipeline.life.basins import places
 from pipeline.life.boards.pattern import Pattern
 from pipeline.life.boards.soups import CATAGOLUE_SYMMETRIES, catagolue_soup
 
-_SOUP = re.compile(r"([CDcd][1248](?:_[+xX]?\d?)?):(\w*)()", re.ASCII)
+_SOUP = re.compile(r"([CDcd][1248](?:_[+xX]?\d?)?):(\w*)(?::(\S+))?", re.ASCII)
 _SOUP_PAGE = re.compile(
     r"(?:https?://)?catagolue\.[\w.]+/hashsoup/([^/]+)/(\w+)(?:/([^/?#]*))?/?(?:[?#].*)?", re.ASCII
 )

@@ -21,6 +21,7 @@ from pipeline.render.palette import BLUE, GREEN, GREY, INK, PAPER, RULE, VERMILI
 _WIDTH = 72 * WIDTH
 _FONT_SIZE, _LINE = 9, 11
 _TILES_ACROSS, _TILE_SIDE = 7, 32
+_CYCLE_CELL = 11
 _PANELS_ACROSS = 2
 _NODE_SIDE = 13  # Of a board in a tree.
 
@@ -50,18 +51,30 @@ def depths(states: Ints) -> bytes:
 
 
 def attractors(space: Space, tiles: Sequence[BoardTile]) -> bytes:
+    centred = [tile._replace(board=_centred(space, tile.board)) for tile in tiles]
+    return _in_rows(space, centred, _TILES_ACROSS, _TILE_SIDE)
+
+
+def cycle(space: Space, boards: Sequence[int]) -> bytes:
+    tiles = [BoardTile(board, [f"step {step}"]) for step, board in enumerate(boards)]
+    cell = min(_CYCLE_CELL, (_WIDTH - _LINE) / space.width)
+    per_row = max(1, int(_WIDTH // (cell * space.width + _LINE)))
+    return _in_rows(space, tiles, min(per_row, 6), cell * max(space.width, space.height))
+
+
+def _in_rows(space: Space, tiles: Sequence[BoardTile], per_row: int, side: float) -> bytes:
     """Boards in rows, each over a few lines of text."""
-    cell = _TILE_SIDE / max(space.width, space.height)
+    cell = side / max(space.width, space.height)
     board_height = cell * space.height
-    across, down = _WIDTH / _TILES_ACROSS, board_height + _LINE * (len(tiles[0].lines) + 1)
+    across, down = _WIDTH / per_row, board_height + _LINE * (len(tiles[0].lines) + 1)
     placed, texts = [], []
     for number, tile in enumerate(tiles):
-        row, column = divmod(number, _TILES_ACROSS)
+        row, column = divmod(number, per_row)
         x, top = (column + 0.5) * across, row * down + 2
-        placed.append((_centred(space, tile.board), (x, top + board_height / 2)))
+        placed.append((tile.board, (x, top + board_height / 2)))
         for line, words in enumerate(tile.lines, 1):
             texts.append(_text(words, x, top + board_height + line * _LINE))
-    height = down * math.ceil(len(tiles) / _TILES_ACROSS)
+    height = down * math.ceil(len(tiles) / per_row)
     return _svg(height, [*_boards(space, placed, cell, GREY), *texts])
 
 

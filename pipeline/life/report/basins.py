@@ -6,9 +6,9 @@ import polars as pl
 
 from pipeline.base.arrays import spans
 from pipeline.base.text import counted
-from pipeline.life.basins.places import whole_basins
+from pipeline.life.basins.places import first_boards, whole_basins
 from pipeline.life.basins.space import Space
-from pipeline.life.boards.rules import LIFE
+from pipeline.life.boards.rules import LIFE, rule_title
 from pipeline.life.report import basin_figures
 from pipeline.life.report.basin_figures import Basin, BoardTile
 from pipeline.life.report.terms import BASIN_TERMS
@@ -22,10 +22,11 @@ from pipeline.store.views import Snapshot
 _MOST_FEATURED = 12  # Spaces that get figures.
 _MOST_ATTRACTORS = 350  # Of one space.
 _ATTRACTORS_PER_FIGURE = 42  # So that a figure fits on a sheet, and the next can stand beside it.
+_MOST_CYCLE_BOARDS = 30
 _MOST_STATES_FOR_TREES = 1 << 16
 _MOST_TREES, _MOST_TREE_NODES, _MOST_TREE_PERIOD = 4, 600, 16
 _COLUMNS = (
-    *("space", "states", "gardens_of_eden", "attractors"),
+    *("space", "rule", "states", "gardens_of_eden", "attractors"),
     *("longest_period", "longest_transient", "transient_start"),
 )
 _IN_BASINS = pl.col("basin") * pl.col("copies")
@@ -94,6 +95,7 @@ def _add_space(report: Document, snapshot: Snapshot, row: Record) -> None:
     depths = frames.whole(snapshot, LIFE_DEPTHS, [name])
     dying = attractors.filter(board=0, period=1).select(pl.col("basin").sum()).collect().item()
     pictures = [
+        *([_longest_cycle(space, attractors)] if row["longest_period"] > 1 else []),
         *_attractor_pictures(report, space, attractors),
         Picture(
             f"depths-{name}.svg",
@@ -116,11 +118,25 @@ def _add_space(report: Document, snapshot: Snapshot, row: Record) -> None:
         Heading(f"The {title}"),
         Text(
             f"{counted(row['states'], 'board')}, {counted(row['attractors'], 'attractor')}; "
-            f"{_share(dying, row['states'])} of the boards die out. The longest transient, of "
+            f"{counted(dying, 'board dies', 'boards die')} out, which is "
+            f"{_share(dying, row['states'])}. The longest transient, of "
             f"{counted(row['longest_transient'], 'step')}, starts at "
             f"{name}:{row['transient_start']}, which pipeline simulate runs."
         ),
         Pictures(pictures),
+    )
+
+
+def _longest_cycle(space: Space, attractors: pl.LazyFrame) -> Picture:
+    longest = attractors.sort(-pl.col("period"), "board").head(1)
+    board, period = longest.select("board", "period").collect(engine="streaming").row(0)
+    boards = first_boards(space, board, min(period, _MOST_CYCLE_BOARDS))
+    part = f", up to step {len(boards) - 1}" if len(boards) < period else ""
+    return Picture(
+        f"cycle-{space.name}.svg",
+        basin_figures.cycle(space, boards),
+        f"The longest cycle of the {_title(space)}",
+        f"A longest cycle, of {period:,} steps, from {space.name}:{board}{part}.",
     )
 
 
@@ -169,10 +185,10 @@ def _small_basins(space: Space, attractors: pl.LazyFrame) -> Iterator[Basin]:
 
 
 def _title(space: Space) -> str:
-    """Such as `4×4 box with stuck corners under B36/S23`."""
+    """Such as `4×4 box with stuck corners under B1/S2`."""
     cells = "corners" if space.stuck == space.corners else f"cells {space.stuck_text}"
     stuck = f" with stuck {cells}" if space.stuck else ""
-    rule = "" if space.rule == LIFE else f" under {space.rule}"
+    rule = "" if space.rule == LIFE else f" under {rule_title(space.rule.name)}"
     return f"{space.width}×{space.height} {space.topology}{stuck}{rule}"
 
 

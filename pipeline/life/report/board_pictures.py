@@ -23,7 +23,7 @@ from pipeline.render.palette import GREY, INK, PAPER, VERMILION
 SIDE = 400  # Pixels for the board's longer side, roughly: a cell takes a whole number of them.
 MOST_FRAMES = 120
 _MOST_CELLS = 60_000_000  # Over all frames.
-_MARGIN, _FOOT = 10, 26
+_MARGIN, _LETTERS, _FOOT = 10, 15, 15
 
 # The palette runs from paper to ink, for text and for pixels that stand for several cells.
 DARKEST, _STUCK, _BORDER = 7, 8, 9
@@ -93,7 +93,8 @@ def gif(frames: Sequence[Frame], side: int) -> bytes:
 def strip(frames: Sequence[Frame], side: int) -> bytes:
     """Frames side by side, as a PNG."""
     size = _board_size(frames[-1], side)
-    images = [_image(frame, size) for frame in frames]
+    letters = max(_LETTERS, len(frames) * (max(size[0], 230) + 2 * _MARGIN) // 44)  # To print well.
+    images = [_image(frame, size, letters) for frame in frames]
     joined = Image.fromarray(np.hstack([np.asarray(image) for image in images]))
     joined.putpalette(_palette())
     file = io.BytesIO()
@@ -127,7 +128,7 @@ def _board_size(frame: Frame, side: int) -> tuple[int, int]:
     return columns * zoom, rows * zoom
 
 
-def _image(frame: Frame, board_size: tuple[int, int]) -> Image.Image:
+def _image(frame: Frame, board_size: tuple[int, int], letters: int = _LETTERS) -> Image.Image:
     rows, columns = frame.shades.shape
     scale = min(board_size[0] / columns, board_size[1] / rows)
     width, height = (max(1, round(side * scale)) for side in (columns, rows))
@@ -142,12 +143,12 @@ def _image(frame: Frame, board_size: tuple[int, int]) -> Image.Image:
             pixels[np.diff(row_at, append=rows) > 0] = 0
             pixels[:, np.diff(column_at, append=columns) > 0] = 0
 
-    size = (max(board_size[0], 230) + 2 * _MARGIN, board_size[1] + _MARGIN + _FOOT + 4)
+    size = (max(board_size[0], 230) + 2 * _MARGIN, board_size[1] + _MARGIN + letters + _FOOT)
     caption = Image.new("L", size)
     words = frame.caption or f"step {frame.step:,}     {frame.live:,} live"
-    font = ImageFont.load_default(15)
+    font = ImageFont.load_default(letters)
     if (excess := font.getlength(words) / (size[0] - 2 * _MARGIN)) > 1:
-        font = ImageFont.load_default(15 / excess)
+        font = ImageFont.load_default(letters / excess)
     ImageDraw.Draw(caption).text((_MARGIN, size[1] - 7), words, 255, font, "ls")
     image = caption.point(lambda level: level * (DARKEST + 1) // 256)
     image.paste(Image.fromarray(pixels), (_MARGIN, _MARGIN))

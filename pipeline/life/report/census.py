@@ -1,12 +1,17 @@
 """The part of the report about fates, and the objects that runs leave."""
 
+import shlex
 import zlib
+from collections.abc import Callable
+from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from pipeline.base.arrays import Flags
+from pipeline.base.defaults import DATA
 from pipeline.base.text import counted, listed
+from pipeline.life.boards.rules import rule_title
 from pipeline.life.census.fates import FATES
 from pipeline.life.formats import apgcode
 from pipeline.render.document import Document, Finding, Gallery, Heading, Sheet, Text, Tile
@@ -18,7 +23,7 @@ _KINDS = {"still": "still life", "ship": "spaceship"}
 _LEAST_CELLS = 7  # Across an icon, so that small objects are all drawn to one scale.
 _MOST_RULED = 40  # Cells across, up to which the grid shows.
 _MOST_RULES = 4  # That get a gallery.
-_MOST_TILES = 27
+_MOST_COMMON, _COMMON_PERCENT, _MOST_RARE = 12, 0.1, 24
 _LONGEST_CODE = 40  # In a file's name, or below a picture.
 
 
@@ -41,23 +46,61 @@ def add_fates(report: Document, runs: pl.DataFrame) -> None:
         report.add(Sheet("fate_counts", "Under each rule, in each world.", rows, keys=2))
 
 
-def add_census(report: Document, census: pl.DataFrame) -> None:
-    """`census` has a row for each rule and sort of object: how many, and in how many `runs`."""
+def add_census(report: Document, census: pl.DataFrame, data: Path) -> None:
+    """`census` comes from `RunResults.census`, of the folder `data`."""
     census = with_percent(census, "rule")
     by_rule = census.partition_by("rule")
-    finding = commonest_finding(by_rule[0], f"Under {census['rule'][0]}, the settled runs")
-    report.add(Heading("The census of what is left"), finding)
+    subject = f"Under {rule_title(census['rule'][0])}, the settled runs"
+    report.add(Heading("The census of what is left"), commonest_finding(by_rule[0], subject))
+    folder = "" if data == Path(DATA).absolute() else f" --data {shlex.quote(_from_here(data))}"
+
+    def origin(row: Record) -> tuple[str, str]:
+        more = f" and {row['runs'] - len(row['sources']):,} more" * (
+            row["runs"] > len(row["sources"])
+        )
+        return ", ".join(row["sources"]) + more, export_command(row["run"], row["run"]) + folder
+
     for rows in by_rule[:_MOST_RULES]:
-        drawable = rows.filter(pl.col("apgcode").str.starts_with("x")).head(_MOST_TILES)
-        is_whole = len(drawable) == len(rows)
-        which = "Each sort" if is_whole else f"{len(drawable)} of the {len(rows):,} sorts"
-        if len(drawable):
-            caption = f"{which} of object under {rows['rule'][0]}, the commonest first."
-            report.add(Gallery(caption, [object_tile(row) for row in drawable.to_dicts()]))
+        add_galleries(report, rows, f"under {rule_title(rows['rule'][0])}", origin)
     if len(by_rule) > _MOST_RULES:
         report.left_out.append(f"Objects are drawn for {_MOST_RULES} of {len(by_rule):,} rules.")
-    columns = ("apgcode", "rule", "name", "kind", "period", "cells", "count", "percent", "runs")
-    report.add(Sheet("census", "Every sort of object.", census.select(columns), keys=2))
+    rows = census.select(
+        *("apgcode", "rule", "name", "kind", "period", "cells", "count", "percent", "runs"),
+        first_run="run",
+        sources=pl.col("sources").list.join(", "),
+    )
+    shown = tuple(rows.columns[:-1])
+    report.add(Sheet("census", "Every sort of object.", rows, shown, keys=2))
+
+
+def _from_here(path: Path) -> str:
+    return path.relative_to(Path.cwd()).as_posix() if path.is_relative_to(Path.cwd()) else str(path)
+
+
+def export_command(run: str, stem: str) -> str:
+    return f"pipeline export --run {shlex.quote(run)} --step 0 --out {stem}.rle"
+
+
+def add_galleries(
+    report: Document, tallies: pl.DataFrame, where: str, origin: Callable[[Record], tuple[str, str]]
+) -> None:
+    """The commonest objects, and the rarest. Of those, `origin` gives the sources in words, and
+    the command that exports the first."""
+    drawable = tallies.filter(pl.col("apgcode").str.starts_with("x"))
+    common = drawable.head(_MOST_COMMON).filter(
+        pl.col("percent") >= _COMMON_PERCENT, pl.col("count") > 1
+    )
+    others = drawable.slice(len(common))
+    rare = others.sort("count", -pl.col("period"), -pl.col("cells"), "apgcode").head(_MOST_RARE)
+    if len(common):
+        tiles = [_tile(row) for row in common.to_dicts()]
+        report.add(Gallery(f"The commonest objects {where}.", tiles))
+    if len(rare):
+        tiles = [_tile(row, *origin(row)) for row in rare.to_dicts()]
+        caption = "each with its sources, and the command that exports the first."
+        report.add(Gallery(f"The rarest {where}, {caption}", tiles))
+    if undrawn := len(tallies) - len(common) - len(rare):
+        report.left_out.append(f"{counted(undrawn, 'sort')} of object {where} have no picture.")
 
 
 def with_percent(tallies: pl.DataFrame, group: str) -> pl.DataFrame:
@@ -86,7 +129,7 @@ def commonest_finding(rows: pl.DataFrame, subject: str) -> Finding:
     return Finding(claim, detail, 62 if total >= 1000 else 30)
 
 
-def object_tile(row: Record) -> Tile:
+def _tile(row: Record, sources: str = "", command: str = "") -> Tile:
     cells = apgcode.decode(row["apgcode"])
     period = f", period {row['period']:,}" if row["period"] > 1 else ""
     code = row["apgcode"]
@@ -96,7 +139,8 @@ def object_tile(row: Record) -> Tile:
         f"object-{name}.svg",
         cells_icon(cells.picture(cells.bounds)),
         f"{row['count']:,} × {row['name'] or short}",
-        row["kind"] + period,
+        row["kind"] + period + (f"; from {sources}" if sources else ""),
+        command,
     )
 
 

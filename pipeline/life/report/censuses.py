@@ -1,24 +1,27 @@
 """The part of the report about censuses of Catagolue's soups."""
 
-from dataclasses import replace
-
 import polars as pl
 
 from pipeline.base.text import counted
-from pipeline.life.boards.rules import LIFE
+from pipeline.life.boards.rules import LIFE, rule_title
 from pipeline.life.census.descriptions import CATAGOLUE_PERCENT, NAMES
-from pipeline.life.report.census import commonest_finding, object_tile, with_percent
+from pipeline.life.census.tally import Soups
+from pipeline.life.report.census import (
+    add_galleries,
+    commonest_finding,
+    export_command,
+    with_percent,
+)
 from pipeline.life.report.terms import LIFE_TERMS
 from pipeline.life.tables.censuses import LIFE_CENSUSES, LIFE_FINDS, LIFE_TALLIES
 from pipeline.render import charts
-from pipeline.render.document import Document, Gallery, Heading, Picture, Pictures, Sheet, Text
+from pipeline.render.document import Document, Heading, Picture, Pictures, Sheet, Text
 from pipeline.render.palette import BLUE, INK
 from pipeline.store import frames
 from pipeline.store.schema import Record
 from pipeline.store.views import Snapshot
 
 _MOST_FEATURED = 6  # Censuses that get figures.
-_COMMONEST = _RAREST = 18
 _COLUMNS = ("apgcode", "census", "name", "kind", "period", "cells", "count", "percent", "seed")
 
 
@@ -35,7 +38,7 @@ def add_censuses(report: Document, snapshot: Snapshot) -> None:
         Heading("Censuses of soups", 2),
         Text(
             "A census counts the objects that many soups leave. These soups are made as at "
-            "Catagolue, and pipeline simulate SYMMETRY:SEED runs any of them."
+            "Catagolue, and pipeline simulate SYMMETRY:SEED:RULE runs any of them."
         ),
         Sheet("life_censuses", "How many soups have each fate.", censuses),
     )
@@ -55,21 +58,19 @@ def add_censuses(report: Document, snapshot: Snapshot) -> None:
 
 
 def _add_census(report: Document, census: Record, tallies: pl.DataFrame) -> None:
-    rule, symmetry, soups = census["rule"], census["symmetry"], counted(census["soups"], "soup")
+    soups = Soups.named(census["census"])
+    setting = f"{rule_title(census['rule'])} in {soups.symmetry}"
+
+    def origin(row: Record) -> tuple[str, str]:
+        first = row["seeds"][0]
+        return ", ".join(row["seeds"]), export_command(soups.address(first), first)
+
     report.add(
-        Heading(f"{rule} in {symmetry}: {soups}"),
-        commonest_finding(tallies, f"Under {rule} in {symmetry}, the settled soups"),
+        Heading(f"{setting}: {counted(census['soups'], 'soup')}"),
+        commonest_finding(tallies, f"Under {setting}, the settled soups"),
     )
-    drawable = tallies.filter(pl.col("apgcode").str.starts_with("x"))
-    if common := drawable.head(_COMMONEST).to_dicts():
-        report.add(Gallery("The commonest objects.", [object_tile(row) for row in common]))
-    rare = drawable.slice(_COMMONEST).sort("count", -pl.col("period"), -pl.col("cells"), "apgcode")
-    if tiles := [
-        replace(tile := object_tile(row), detail=f"{tile.detail}; {symmetry}:{row['seed']}")
-        for row in rare.head(_RAREST).to_dicts()
-    ]:
-        report.add(Gallery("The rarest, each with the first soup that leaves it.", tiles))
-    if (rule, symmetry) == (LIFE.name, "C1"):
+    add_galleries(report, tallies, f"under {setting}", origin)
+    if (soups.rule, soups.symmetry) == (LIFE, "C1"):
         _add_comparison(report, census["census"], tallies)
 
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
+import polars as pl
 
 from pipeline.base import progress
 from pipeline.life.boards.pattern import LiveCells
@@ -21,10 +22,12 @@ from pipeline.life.runs.trajectory import boards
 from pipeline.render.document import Picture, Widget
 
 MOST_PLAYED_STEPS = 10_000
+MOST_TYPED_STEPS = 2_000_001  # Whose counts the player can look up.
 _MOST_WORK = 10**10  # Steps times live cells.
 _MOST_HELD = 40_000_000  # Live cells over all frames.
 _LEAST_FRAMES, _MOST_FRAMES = 8, 300
 _BYTES = 150_000  # For a film. A live cell takes about one, until the squares run out.
+_WHOLE_STEPS, _WHOLE_BYTES = 1000, 1_400_000  # A run within both has a frame for every step.
 _MOST_SQUARES = 320  # Along the longer side of a frame.
 _CANVAS = 960  # Pixels along its longer side.
 
@@ -35,6 +38,8 @@ class Player(Widget):
 
     kind: ClassVar = "player"
     film: dict[str, Any]  # As `player.js` reads it.
+    counts: pl.DataFrame
+    script: str  # The file that holds those.
     caption: str
     chart: Picture
     stills: Picture
@@ -43,6 +48,13 @@ class Player(Widget):
     @property
     def figures(self) -> dict[str, bytes]:
         return {each.file: each.content for each in (self.chart, self.stills, self.animation)}
+
+    @property
+    def data(self) -> dict[str, Any]:
+        """For the steps without a frame: how `step` and `live` change from row to row, as pairs of
+        64-bit integers, deflated."""
+        changes = np.diff(self.counts.to_numpy(), axis=0, prepend=0).astype("<i8")
+        return {self.script: base64.b64encode(zlib.compress(changes.tobytes())).decode()}
 
 
 @dataclass(frozen=True)
@@ -94,8 +106,11 @@ def shoot(
         if population <= MOST_DRAWN_CELLS
         else 0
     )
-    frame_bytes = 50 + min(typical_live, _MOST_SQUARES**2 // 8)
-    most = min(_MOST_FRAMES, _BYTES // frame_bytes, _MOST_HELD // max(population, typical_live))
+    area = setup.world.width * setup.world.height or _MOST_SQUARES**2
+    frame_bytes = 50 + min(typical_live, area // 8, _MOST_SQUARES**2 // 8)
+    is_whole = last <= _WHOLE_STEPS and last * frame_bytes <= _WHOLE_BYTES
+    most = last if is_whole else min(_MOST_FRAMES, _BYTES // frame_bytes)
+    most = min(most, _MOST_HELD // max(population, typical_live))
     stride = stride_for(last, max(most, _LEAST_FRAMES), period)
     steps = sorted({*range(0, last, stride), last, *(step for step in landmarks if step < last)})
     held = _boards_within_bounds(setup, steps)

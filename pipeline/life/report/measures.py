@@ -10,21 +10,33 @@ from pipeline.render.document import Document, Finding, Picture, Pictures, Sheet
 from pipeline.render.palette import BLUE, VERMILION
 
 _MOST_RANKED = 24
-_PANELS = {
-    "Live cells": ["live"],
-    "Extent": ["width", "height"],
-    "Centre": ["centre_x", "centre_y"],
-    "Entropy, bits": ["entropy"],
-    "Activity": ["activity"],
+# For each figure: what it shows, and the columns in each of its panels.
+_FIGURES = {
+    "place": (
+        "the rectangle around the cells, and their centre",
+        {"Extent": ["width", "height"], "Centre": ["centre_x", "centre_y"]},
+    ),
+    "measures": (
+        "the entropy and activity",
+        {"Entropy, bits": ["entropy"], "Activity": ["activity"]},
+    ),
 }
 
 
 def per_step(run: str, name: str, measures: pl.DataFrame, stretch: int, log: bool) -> Pictures:
     """Each row has the means of a `stretch` of steps."""
     means = f" Each point is the mean of {stretch:,} steps." if stretch > 1 else ""
-    caption = f"The live count, the rectangle around the cells, and their other measures.{means}"
-    alt = f"The extent, centre, entropy and activity of {name}, step by step"
-    return Pictures([Picture(f"{run}-measures.svg", _panels(measures, log), alt, caption)])
+    return Pictures(
+        [
+            Picture(
+                f"{run}-{stem}.svg",
+                _panels(measures, {"Live cells": ["live"]} | panels, log),
+                f"{name} step by step: {words}",
+                f"The live count, with {words}.{means}",
+            )
+            for stem, (words, panels) in _FIGURES.items()
+        ]
+    )
 
 
 def add_ranking(report: Document, groups: pl.DataFrame, labels: list[str], noun: str) -> None:
@@ -64,10 +76,10 @@ def add_ranking(report: Document, groups: pl.DataFrame, labels: list[str], noun:
 
 
 @charts.styled(outlines=False)
-def _panels(measures: pl.DataFrame, log: bool) -> bytes:
-    figure = Figure((charts.WIDTH, 6.2), layout="constrained")
-    panels = figure.subplots(len(_PANELS), sharex=True)
-    for axes, (label, names) in zip(panels, _PANELS.items(), strict=True):
+def _panels(measures: pl.DataFrame, columns: dict[str, list[str]], log: bool) -> bytes:
+    figure = Figure((charts.WIDTH, 4.0), layout="constrained")
+    panels = figure.subplots(len(columns), sharex=True)
+    for axes, (label, names) in zip(panels, columns.items(), strict=True):
         charts.label_axes(axes, "Step" if axes is panels[-1] else "", label)
         for name, colour, dashes in zip(names, (BLUE, VERMILION), ("-", "--"), strict=False):
             marker, word = "o" if len(measures) < 12 else None, name.removeprefix("centre_")

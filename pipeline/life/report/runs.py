@@ -12,13 +12,20 @@ from pipeline.base.progress import notices
 from pipeline.base.text import counted, listed
 from pipeline.life.boards.bitmap import Bitmap
 from pipeline.life.boards.pattern import MOST_LISTED_CELLS
-from pipeline.life.boards.rules import LIFE
+from pipeline.life.boards.rules import LIFE, rule_title
 from pipeline.life.boards.setup import Setup
 from pipeline.life.census.descriptions import describe_run
 from pipeline.life.report import board_pictures
 from pipeline.life.report.camera import stride_for
 from pipeline.life.report.count_charts import CountChart, live_counts, turnover
-from pipeline.life.report.film import MOST_PLAYED_STEPS, Film, Player, closing_frame, shoot
+from pipeline.life.report.film import (
+    MOST_PLAYED_STEPS,
+    MOST_TYPED_STEPS,
+    Film,
+    Player,
+    closing_frame,
+    shoot,
+)
 from pipeline.life.report.measures import per_step
 from pipeline.life.tables.results import RunResults
 from pipeline.life.tables.stored import StoredRun
@@ -43,15 +50,18 @@ class Featured:
     stretch: int  # How many steps each stands for; 1 if every stored count is there.
     measures: pl.DataFrame | None  # In the same stretches.
     emitter: str | None
+    counts: pl.DataFrame  # The first of its stored steps, each with its `live` cells.
 
     @classmethod
     def of(cls, results: RunResults, row: Record, name: str) -> "Featured":
         stored = results.stored(row["run"])
         if row["fate"] == "growing" and not row["gain"]:  # Format 2 did not store it.
             row = row | stored.summary(stored.live())._asdict()
-        counts = *results.stretches(stored), results.measures(stored)
+        charted = *results.stretches(stored), results.measures(stored)
         emitter = results.emitter(stored) if row["fate"] == "growing" else None
-        return cls(name, row, stored, stored.setup(), results.objects(stored), *counts, emitter)
+        setup, objects = stored.setup(), results.objects(stored)
+        first = results.first_counts(stored, MOST_TYPED_STEPS)
+        return cls(name, row, stored, setup, objects, *charted, emitter, first)
 
     @property
     def is_log(self) -> bool:
@@ -104,7 +114,7 @@ def _add_run(report: Document, run: Featured, is_longest_lived: bool) -> None:
         finding = Finding(f"{run.name} {run.emitter}.", f"It {fate}. {course}", 45)
     else:
         finding = Finding(f"{run.name} {fate}.", course, 45 if row["fate"] == "growing" else 10)
-    notes = [f"The rule is {row['rule']}, and the world {world_name(row)}."]
+    notes = [f"The rule is {rule_title(row['rule'])}, and the world {world_name(row)}."]
     if row["fate"] == "growing":
         notes.append("A steady gain of cells is evidence of growth, and no proof.")
     if row["border_step"]:
@@ -154,7 +164,9 @@ def _player(report: Document, run: Featured) -> Player:
     side = board_pictures.SIDE // 2 if is_dense else board_pictures.SIDE
     stills = _stills(frames, row["period"])
     return Player(
-        film.for_player(chart),
+        film.for_player(chart) | {"last": str(row["steps"])},
+        run.counts,
+        f"figures/{row['run']}.js",
         _film_caption(film, row),
         _counts(run, chart),
         Picture(
@@ -294,7 +306,7 @@ _PHRASES: dict[str, Callable[[Record], str]] = {
     "soup": lambda row: f"of {row['soup']}",
     "density": lambda row: f"at density {row['density']}",
     "symmetry": lambda row: f"in symmetry {row['symmetry']}",
-    "rule": lambda row: f"under {row['rule']}",
+    "rule": lambda row: f"under {rule_title(row['rule'])}",
     "world": lambda row: f"{'in' if row['topology'] == 'box' else 'on'} {world_name(row)}",
     "stuck": _stuck_phrase,
     "steps": lambda row: f"for {counted(row['steps'], 'step')}",
@@ -325,6 +337,7 @@ def _run_name(row: Record, runs: pl.DataFrame) -> str:
 def group_name(row: Record, factors: Iterable[str]) -> str:
     """Such as `B36/S23, 16×16 torus`."""
     words = {
+        "rule": rule_title(row.get("rule", "")),
         "soup": f"soups of {row.get('soup') or 'unknown size'}",
         "density": f"density {row.get('density')}",
         "stuck": f"stuck {row.get('stuck') or 'nowhere'}",

@@ -18,7 +18,7 @@ _FEATURED_OF_BATCH = 4  # Of its files. Soups fill what is left.
 _LEAST_GROUPED = 9
 _STARTS = ("run", "source", "seed", "stuck")
 _SETTINGS = ("rule", "world", "density", "symmetry")  # Shown if they differ.
-_RESULTS = ("steps", "final", "peak", "settled_step", "fate", "outcome", "period", "objects")
+_ENDS = ("period", "objects")
 _IS_SOUP = pl.col("seed").is_not_null()
 
 
@@ -71,11 +71,17 @@ def add_life(report: Document, data: RunResults) -> None:
             f"{len(featured)} of the {len(runs):,} runs have figures of their own; "
             "pipeline export draws any."
         )
-    add_fates(report, runs)
+    if repeats := len(runs) - len(distinct := data.distinct_runs):
+        report.left_out.append(
+            f"{counted(repeats, 'run begins', 'runs begin')} like another that goes further. "
+            "Totals count each start once."
+        )
+    add_fates(report, distinct)
     if len(census := data.census()):
-        add_census(report, census)
+        add_census(report, census, data.snapshot.root)
     settings = [name for name in _SETTINGS if runs[name].drop_nulls().n_unique() > 1]
-    columns = (*_STARTS, *settings, *_RESULTS)
+    verdict = "fate" if runs["fate"].count() else "outcome"
+    columns = (*_STARTS, *settings, "steps", "final", "peak", "settled_step", verdict, *_ENDS)
     filled = tuple(name for name in columns if runs[name].count())
     caption = "Every run, the longest-lived first, and last those whose lifespan is not known."
     report.add(Heading("Every run"), Sheet("runs", caption, runs, filled, identifiers=("seed",)))

@@ -10,7 +10,7 @@ from pipeline.base.text import counted, listed
 from pipeline.life.report.count_charts import spreads_by_density
 from pipeline.life.report.measures import add_ranking
 from pipeline.life.report.runs import group_name
-from pipeline.life.tables.results import QUANTILES, RunResults, group_spreads, varied
+from pipeline.life.tables.results import QUANTILES, RunResults, compared, group_spreads
 from pipeline.render import charts
 from pipeline.render.document import Document, Finding, Heading, Picture, Pictures, Sheet
 
@@ -30,9 +30,9 @@ _LIFESPAN = _Measure("lifespan", "Lifespan", "Lifespan in steps")
 
 def add_sweep(report: Document, results: RunResults, members: pl.DataFrame, noun: str) -> None:
     """`members` has a row for each soup, or else each pattern, with the columns of its run."""
-    factors = varied(members)
+    members, factors = compared(members)
     final, members = _with_final(members)
-    title = f"{len(members):,} {noun}s"
+    title = counted(members["start"].n_unique(), noun)
     if not factors:
         report.add(Heading(title), _pooled_finding(members, noun), _histograms(members, noun))
         return
@@ -95,7 +95,7 @@ def _finding(groups: pl.DataFrame, factors: list[str], final: _Measure, noun: st
         detail += f" In {counted(unknown, 'group')}, the median lifespan is longer than the runs."
     else:
         longest, group = extreme("lifespan_median", True)
-        detail += f" The median lifespan is greatest at {group}: {counted(int(longest), 'step')}."
+        detail += f" The median lifespan is greatest at {group}: {longest:,.10g} steps."
     return Finding(claim, detail, 70)
 
 

@@ -224,5 +224,5 @@ def _piece(soups: Soups, numbers: range, age_to_beat: int) -> tuple[int, Tally |
         return numbers.start, (
             f"{soups.rule} is explosive: {len(exploded)} of its first {exploded[-1] + 1} soups in "
             f"{soups.symmetry} outgrow {soups.max_live:,} cells, such as "
-            f"{soups.symmetry}:{soups.seed(exploded[0])}; it gets no census"
+            f"{soups.address(soups.seed(exploded[0]))}; it gets no census"
         )

@@ -53,7 +53,7 @@ LIFE_TALLIES = Table(
 LIFE_FINDS = Table(
     "life_finds",
     "The soups of a census that are worth a look.",
-    (_CENSUS, text("seed", "`simulate SYMMETRY:SEED` runs it.")),
+    (_CENSUS, text("seed", "`simulate SYMMETRY:SEED:RULE` runs it.")),
     (
         text(
             "why",

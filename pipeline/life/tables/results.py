@@ -27,8 +27,9 @@ QUANTILES = {"low": 0.1, "median": 0.5, "high": 0.9}
 
 _MOST_POINTS = 600  # In one curve: about as many as it is wide in pixels.
 _FACTORS = ("rule", "world", "soup", "symmetry", "stuck", "density")
-GROUPINGS = (*_FACTORS, "steps")  # All that `varied` may give.
-_MOST_LENGTHS = 8  # More different numbers of steps than this were not chosen, but came about.
+GROUPINGS = (*_FACTORS, "steps")  # All that `compared` may give.
+_START = ("source", "seed", "initial", *_FACTORS)
+_MOST_SOURCES = 10  # That are named for a sort of object.
 _AVERAGED = ("activity", "entropy", "live")
 _SIDES = [pl.col(side).cast(pl.String).fill_null("∞") for side in ("width", "height")]
 # The columns `world` and `soup`, from those of life_runs and life_sources.
@@ -45,7 +46,9 @@ _SOUP = pl.format("{}×{}", "soup_width", "soup_height").alias("soup")
 class RunResults:
     snapshot: Snapshot
     runs: pl.DataFrame  # life_runs and life_summary, with `world`, and its soup's columns.
-    members: pl.DataFrame  # The same, with a row for each row of life_sources.
+    # The same, with a row for each row of life_sources. Members have one number as their `start`
+    # if they began alike, and of those the one that was taken `furthest` counts in statistics.
+    members: pl.DataFrame
 
     @classmethod
     def of(cls, snapshot: Snapshot) -> "RunResults":
@@ -57,22 +60,43 @@ class RunResults:
         members = sources.join(
             runs.drop("source", "seed", "density"), on="run", maintain_order="left"
         )
+        members = _with_starts(snapshot, members)
         soups = sources.unique("run", keep="first").select("run", "soup", "symmetry")
         return cls(snapshot, runs.join(soups, on="run", how="left", maintain_order="left"), members)
 
+    @property
+    def distinct_runs(self) -> pl.DataFrame:
+        """Without those that another run takes further."""
+        furthest = self.members.filter("furthest")
+        return self.runs.join(furthest, on="run", how="semi", maintain_order="left")
+
     def census(self) -> pl.DataFrame:
-        """A row for each rule and sort of object: how many there are, and in how many `runs`."""
-        rules = self.runs.lazy().select("run", "rule")
-        objects = frames.lazy(self.snapshot, LIFE_OBJECTS).join(rules, on="run")
-        sorts = objects.group_by("rule", "apgcode", "kind", "name", "period", "cells")
-        tallies = sorts.agg(pl.col("count").sum(), runs=pl.len().cast(pl.Int64))
-        return tallies.collect(engine="streaming")
+        """A row for each rule and sort of object: how many there are, in how many `runs`, the
+        seeds or files of the first few as `sources`, and the id of the first as `run`."""
+        runs = self.distinct_runs.sort("source", "seed", "run").with_row_index("rank")
+        objects = frames.lazy(self.snapshot, LIFE_OBJECTS)
+        objects = objects.join(runs.lazy().select("run", "rule", "rank"), on="run")
+        tallies = objects.group_by("rule", "apgcode", "kind", "name", "period", "cells").agg(
+            pl.col("count").sum(),
+            runs=pl.len().cast(pl.Int64),
+            first=pl.col("rank").bottom_k(_MOST_SOURCES).sort(),
+        )
+        labels = runs.select(pl.coalesce("source", pl.format("seed {}", "seed"))).to_series()
+        found = tallies.collect(engine="streaming")
+        ranks = found["first"].to_list()
+        return found.drop("first").with_columns(
+            sources=pl.Series([labels[each].to_list() for each in ranks], dtype=pl.List(pl.String)),
+            run=runs["run"][[each[0] for each in ranks]],
+        )
 
     def stored(self, run: str) -> StoredRun:
         return StoredBatch(self.snapshot, locate(self.snapshot, [run])[run]).run(run)
 
     def objects(self, stored: StoredRun) -> list[Record]:
         return self._own(LIFE_OBJECTS, stored).collect().to_dicts()
+
+    def first_counts(self, stored: StoredRun, most: int) -> pl.DataFrame:
+        return self._own(LIFE_STEPS, stored).select("step", "live").head(most).collect()
 
     def emitter(self, stored: StoredRun) -> str | None:
         """Of a run that is growing, the gun, puffer or rake that it seems to be."""
@@ -126,21 +150,50 @@ def _stretch(stored: StoredRun) -> int:
     return 1 if stored.row.counted_steps <= _MOST_POINTS else 1 + stored.row.steps // _MOST_POINTS
 
 
-def varied(members: pl.DataFrame) -> list[str]:
-    """The columns in which the members of a sweep were made to differ."""
+def _with_starts(snapshot: Snapshot, members: pl.DataFrame) -> pl.DataFrame:
+    """A soup follows from its columns. Files that look alike are told apart by their cells."""
+    alike = members.filter(pl.col("seed").is_null(), pl.len().over(_START) > 1)
+    located = locate(snapshot, set(alike["run"]))
+    batches = {name: StoredBatch(snapshot, name) for name in set(located.values())}
+    cells = {
+        run: batches[batch].run(run).setup().run_id("", 0, False, None)
+        for run, batch in sorted(located.items())
+    }
+    shape = pl.col("run").replace_strict(cells, default="", return_dtype=pl.String)
+    members = members.with_columns(shape=shape).with_row_index("row")
+    ranked = members.sort(
+        pl.col("fate").is_in(["extinct", "settled"]).fill_null(False), "steps", "run"
+    )
+    marked = ranked.with_columns(
+        start=pl.col("row").min().over(*_START, "shape"),
+        furthest=pl.col("row") == pl.col("row").last().over(*_START, "shape"),
+    )
+    return marked.sort("row").drop("row", "shape")
+
+
+def compared(members: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
+    """The members of a sweep that count, and the columns in which they were made to differ.
+
+    If starts were run for each of several numbers of steps, those are compared too.
+    """
     factors = [name for name in _FACTORS if members[name].n_unique() > 1]
-    is_repeated = members.select("source", "seed", *factors).n_unique() < len(members)
-    if is_repeated and 1 < members["steps"].n_unique() <= _MOST_LENGTHS:
+    lengths = members.unique(["start", "steps"], keep="first", maintain_order=True)
+    if 1 < members["steps"].n_unique() == lengths["start"].unique_counts().max():
         factors.insert(len(factors) - ("density" in factors), "steps")
-    return factors
+        return lengths, factors
+    return members.filter("furthest"), factors
 
 
 def group_spreads(members: pl.DataFrame, factors: list[str], final: str) -> pl.DataFrame:
     """For each group of runs, the quantiles of the column `final` and of `lifespan`."""
 
     def quantile(column: str, share: float) -> pl.Expr:
-        rank = ((pl.len() - 1) * share).round().cast(pl.Int64)
-        return pl.col(column).sort(nulls_last=True).get(rank)
+        """The median lies between the two middle values. The others go by the nearest rank."""
+        ordered, rank = pl.col(column).sort(nulls_last=True), (pl.len() - 1) * share
+        if share != QUANTILES["median"]:
+            return ordered.get(rank.round().cast(pl.Int64))
+        lower, upper = (ordered.get(each.cast(pl.Int64)) for each in (rank.floor(), rank.ceil()))
+        return (lower + upper) / 2
 
     spreads = {
         f"{column}_{name}": quantile(column, share)

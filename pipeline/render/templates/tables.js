@@ -16,14 +16,19 @@ const TESTS = {
   ">=": (order) => order >= 0,
 };
 
-const awaited = new Map();
-window.receiveColumns = (name, columns) =>
-  awaited.get(name)(columns.map((column) => column.split("\t")));
+const OPERATORS = Object.keys(TESTS).join(" ");
+
+class BadFilter extends Error {}
 
 // Numbers past 2^53 may round to the same double. Their digits then decide.
 function compareNumbers(a, b, textA, textB) {
   if (a !== b || Math.abs(a) <= Number.MAX_SAFE_INTEGER) return a - b;
   return Math.sign(a) * collator.compare(textA.replaceAll(",", ""), textB.replaceAll(",", ""));
+}
+
+// A cell such as `b36/s23 (highlife)` also equals each of its two names.
+function compareTexts(text, wanted) {
+  return text.match(/^(\S+) \((.*)\)$/)?.includes(wanted) ? 0 : collator.compare(text, wanted);
 }
 
 class Table {
@@ -84,13 +89,7 @@ class Table {
       return this.headings.map((_, column) => rows.map((row) => row.cells[column].textContent));
     }
     this.status.textContent = `Loading all ${rowCount(this.total)}…`;
-    return new Promise((resolve) => {
-      awaited.set(this.table.id, resolve);
-      const script = document.createElement("script");
-      script.src = this.script;
-      script.onerror = () => resolve(null);
-      document.head.append(script);
-    });
+    return loadData(this.script).then((columns) => columns?.map((column) => column.split("\t")));
   }
 
   async update(limit = PAGE_ROWS) {
@@ -101,7 +100,14 @@ class Table {
         `They cannot be sorted or filtered without the file ${this.script}.`;
       return;
     }
-    const tests = this.tests(columns);
+    let tests = [], complaint = "";
+    try {
+      tests = this.tests(columns);
+    } catch (error) {
+      if (!(error instanceof BadFilter)) throw error;
+      complaint = `${error.message} Nothing is filtered: `;
+    }
+    this.filter.ariaInvalid = Boolean(complaint);
     const found = this.order(columns).filter((row) => tests.every((test) => test(row)));
     const body = document.createElement("tbody");
     for (const row of found.slice(0, limit)) {
@@ -121,7 +127,7 @@ class Table {
       heading.ariaSort = this.sort.sign > 0 ? "ascending" : "descending";
       status += `, by ${heading.textContent}, ${heading.ariaSort}`;
     }
-    this.status.textContent = `${status}.`;
+    this.status.textContent = `${complaint}${status}.`;
   }
 
   // The numbers of the rows in the chosen order. Absent values stay at the bottom.
@@ -141,26 +147,52 @@ class Table {
     return rows;
   }
 
-  // A test of a row for each word of the filter: `n>=5` compares a column, `cyc` is looked for in all.
+  // A test of a row for each part of the filter. `n>=5` compares a column, and any other word is
+  // looked for in all. Text after an operator runs up to the next comparison, as in `name=long boat`.
   tests(columns) {
-    let typed = this.filter.value.toLowerCase().replace(/\s*([<>!]=|[<>=])\s*/g, "$1");
+    let typed = this.filter.value.toLowerCase().replace(/\s*([<>!=~≠≤≥]+)\s*/g, "$1");
     const names = this.headings.map((heading) => heading.dataset.name.toLowerCase());
-    for (const name of names) typed = typed.replaceAll(name.replaceAll("_", " "), name);
-    return (typed.match(/\S+/g) ?? []).map((word) => {
-      const [, name, operator, wanted] = word.match(/^(\w+)([<>!]=|[<>=])(.*)$/) ?? [];
-      const column = names.indexOf(name);
-      if (column < 0) {
-        const holds = (text, column) =>
-          text.toLowerCase().includes(word) ||
-          (this.isNumber(column) && text.replaceAll(",", "").includes(word));
-        return (row) => columns.some((texts, column) => holds(texts[row], column));
+    for (const name of names) {
+      typed = typed.replace(new RegExp(`\\b${name.replaceAll("_", " ")}(?=[<>!=])`, "g"), name);
+    }
+    const words = typed.match(/(?:"[^"]*"?|[^\s"])+/g) ?? [];
+    const comparison = (word) => word.match(/^([^"]*?)([<>!=~≠≤≥]+)(.*)$/);
+    const unquoted = (text) => text.replaceAll('"', "").replace(/^'(.*)'$/, "$1");
+    const tests = [];
+    while (words.length) {
+      const word = words.shift();
+      const [, name, operator, first] = comparison(word) ?? [];
+      if (!operator) {
+        tests.push(this.search(columns, unquoted(word)));
+        continue;
       }
-      if (!wanted) return () => true;
-      const compare = this.isNumber(column)
-        ? (text) => compareNumbers(toNumber(text), toNumber(wanted), text, wanted)
-        : (text) => collator.compare(text.toLowerCase(), wanted);
-      return (row) => TESTS[operator](compare(columns[column][row]));
-    });
+      const column = names.indexOf(name);
+      if (column < 0) throw new BadFilter(`There is no column “${name}”; there are ${names.join(", ")}.`);
+      if (!TESTS[operator]) throw new BadFilter(`There is no operator “${operator}”; use ${OPERATORS}.`);
+      const wanted = [first];
+      const isOpen = !this.isNumber(column) && !first.startsWith('"');
+      while (isOpen && words.length && !comparison(words[0])) wanted.push(words.shift());
+      if (first) tests.push(this.comparing(columns, column, operator, unquoted(wanted.join(" "))));
+    }
+    return tests;
+  }
+
+  search(columns, word) {
+    const holds = (text, column) =>
+      text.toLowerCase().includes(word) ||
+      (this.isNumber(column) && text.replaceAll(",", "").includes(word));
+    return (row) => columns.some((texts, column) => holds(texts[row], column));
+  }
+
+  comparing(columns, column, operator, wanted) {
+    let compare = (text) => compareTexts(text.toLowerCase(), wanted);
+    if (this.isNumber(column)) {
+      const number = toNumber(wanted);
+      if (Number.isNaN(number)) throw new BadFilter(`“${wanted}” is not a number.`);
+      compare = (text) => compareNumbers(toNumber(text), number, text, wanted);
+    }
+    const test = (text) => (text === ABSENT ? operator === "!=" : TESTS[operator](compare(text)));
+    return (row) => test(columns[column][row]);
   }
 
   isNumber(column) {

@@ -1,54 +1,93 @@
-// Choosing a state shows its discs, and marks an optimal way from there to the goal. Nothing is
-// solved here: `best` holds each state's move, as [next state, disc, from peg, to peg].
+// The reader chooses a state, and moves discs or follows an optimal way to the goal. Nothing is
+// solved here. A move is [next state, disc, from peg, to peg]: `best` holds each state's optimal
+// one, and `legal` every move, with its own state in front.
 for (const explorer of document.querySelectorAll(".explorer")) {
-  const best = JSON.parse(explorer.dataset.best);
+  const { best, legal } = JSON.parse(explorer.dataset.moves);
   const goal = Number(explorer.dataset.goal);
-  const states = [...explorer.querySelectorAll(".state")];
+  const [states, grips, discs] = [".state", ".grips button", ".pegs rect"]
+    .map((selector) => [...explorer.querySelectorAll(selector)]);
   const [chooser, back, next, status, pegs] = ["select", ".back", ".next", "[role=status]", ".pegs"]
     .map((selector) => explorer.querySelector(selector));
   const placement = (state) => chooser.options[state].text;
-  let route, position;
+  const moveCount = (count) => `${count} ${count === 1 ? "move" : "moves"}`;
+  let start, made, held; // `held` is the peg whose top disc is about to move.
 
-  function choose(start) {
-    route = [start];
-    while (best[route.at(-1)]) route.push(best[route.at(-1)][0]);
+  const current = () => made.at(-1)?.[0] ?? start;
+  // The index in `discs`, where the largest comes first; or -1.
+  const topOf = (peg) => placement(current()).lastIndexOf(peg);
+
+  function bestFrom(state) {
+    const route = [];
+    for (let move = best[state]; move; move = best[move[0]]) route.push(move);
+    return route;
+  }
+
+  function choose(state) {
+    start = state;
+    made = [];
+    show();
+  }
+
+  function make(move) {
+    made.push(move);
+    show();
+  }
+
+  function grip(peg) {
+    if (held === peg) return show();
+    if (!held) {
+      return topOf(peg) < 0 ? show(`Peg ${peg} is empty.`) : show("Now click where it goes.", peg);
+    }
+    const move = legal.find(([state, , , from, to]) => state === current() && from === held && to === peg);
+    if (move) return make(move.slice(1));
+    const isOnSmaller = topOf(peg) > topOf(held);
+    show(isOnSmaller ? "A disc may not lie on a smaller one." : `No disc may go from peg ${held} to peg ${peg}.`);
+  }
+
+  function show(note, heldPeg) {
+    held = heldPeg;
+    const state = (chooser.selectedIndex = current());
+    const rest = bestFrom(state);
+    const route = [start, ...[...made, ...rest].map(([after]) => after)];
     const ends = route.slice(1).map((b, i) => `${Math.min(route[i], b)} ${Math.max(route[i], b)}`);
     for (const line of explorer.querySelectorAll(".line")) {
       line.classList.toggle("route", ends.includes(line.dataset.ends));
     }
-    show(0);
-  }
-
-  function show(moves) {
-    position = moves;
-    const state = (chooser.selectedIndex = route[position]);
     states.forEach((node, each) => node.classList.toggle("chosen", each === state));
+    grips.forEach((button, index) => (button.ariaPressed = index + 1 === held));
     const heights = {};
-    pegs.querySelectorAll("rect").forEach((disc, index) => {
+    discs.forEach((disc, index) => {
       const peg = placement(state)[index];
       heights[peg] = (heights[peg] ?? 0) + 1;
       const x = ((peg - 0.5) * pegs.viewBox.baseVal.width) / pegs.dataset.pegs;
       disc.style.transform = `translate(${x}px, ${44.5 - 11 * heights[peg]}px)`;
+      disc.classList.toggle("lifted", Boolean(held) && index === topOf(held));
     });
-    back.disabled = position === 0;
-    next.disabled = position === route.length - 1;
-    status.textContent = describe(state, route.length - 1);
+    back.disabled = !made.length;
+    next.disabled = !rest.length;
+    status.textContent = note ?? describe(state, rest.length);
   }
 
-  function describe(state, length) {
-    if (position > 0) {
-      const [, disc, from, to] = best[route[position - 1]];
-      return `Move ${position} of ${length}: disc ${disc} from peg ${from} to peg ${to}.`;
+  function describe(state, left) {
+    const isLost = !left && state !== goal;
+    if (isLost) return `No moves lead from ${placement(state)} to ${placement(goal)}.`;
+    if (!made.length) {
+      if (!left) return `${placement(goal)} is the goal. Choose another state.`;
+      return `From ${placement(state)} to ${placement(goal)} takes ${moveCount(left)}. Click two pegs to move a disc.`;
     }
-    if (state === goal) return `${placement(goal)} is the goal. Choose another state.`;
-    if (!length) return `No moves lead from ${placement(state)} to ${placement(goal)}.`;
-    const moves = `${length} ${length === 1 ? "move" : "moves"}`;
-    return `From ${placement(state)} to ${placement(goal)} takes ${moves}. Or choose another state.`;
+    const [, disc, from, to] = made.at(-1);
+    const wasted = made.length + left - bestFrom(start).length;
+    const detour = wasted ? ` That is ${wasted} more than the fewest.` : "";
+    return `Move ${made.length} of ${made.length + left}: disc ${disc} from peg ${from} to peg ${to}.${detour}`;
   }
 
   states.forEach((node, state) => node.addEventListener("click", () => choose(state)));
+  grips.forEach((button, index) => button.addEventListener("click", () => grip(index + 1)));
   chooser.addEventListener("change", () => choose(chooser.selectedIndex));
-  back.addEventListener("click", () => show(position - 1));
-  next.addEventListener("click", () => show(position + 1));
+  back.addEventListener("click", () => {
+    made.pop();
+    show();
+  });
+  next.addEventListener("click", () => make(best[current()]));
   choose(chooser.selectedIndex);
 }

@@ -4,6 +4,7 @@ const FRAMES_A_SECOND_IF_FEW = 4;
 const MARGIN = 14; // Pixels of the canvas, for the boxes around stuck cells.
 const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
 const grouped = (digits) => BigInt(digits).toLocaleString("en");
+const liveCells = (count) => `${grouped(count)} live ${BigInt(count) === 1n ? "cell" : "cells"}`;
 
 async function inflate(base64) {
   const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
@@ -20,6 +21,7 @@ function nearest(items, distance) {
 class Player {
   constructor(element) {
     this.film = JSON.parse(element.querySelector("script").textContent);
+    this.script = element.dataset.script;
     this.frames = this.film.frames.map(([step, live, outside, view, x, y, offset]) => (
       { step, live, outside, view: this.film.views[view], x, y, offset }
     ));
@@ -51,12 +53,15 @@ class Player {
     });
     this.slider.addEventListener("input", () => seek(this.slider.valueAsNumber));
     this.field.addEventListener("focus", () => seek(this.index));
-    this.field.addEventListener("change", () => {
+    for (const type of ["focus", "click"]) this.field.addEventListener(type, () => this.field.select());
+    this.field.addEventListener("change", async () => {
       const typed = this.field.value.replace(/[\s,_]/g, "");
       if (!/^\d+$/.test(typed)) return seek(this.index, "A step is a whole number from 0. ");
-      const index = nearest(this.frames, ({ step }) => Number(BigInt(step) - BigInt(typed)));
-      const isExact = BigInt(this.frames[index].step) === BigInt(typed);
-      seek(index, isExact ? "" : `Step ${grouped(typed)} has no frame; this is the nearest. `);
+      const wanted = BigInt(typed);
+      const index = nearest(this.frames, ({ step }) => Number(BigInt(step) - wanted));
+      if (BigInt(this.frames[index].step) === wanted) return seek(index);
+      seek(index, `${await this.describe(wanted)} The nearest frame is shown. `);
+      this.field.value = wanted;
     });
     for (const type of ["pointerdown", "pointermove"]) {
       chart.addEventListener(type, (event) => {
@@ -73,6 +78,22 @@ class Player {
       else if (!this.isSteered && !reducedMotion.matches && !this.isAtEnd) this.play();
     };
     new IntersectionObserver(watch, { threshold: 0.6 }).observe(this.canvas);
+  }
+
+  // What is stored about a step that has no frame.
+  async describe(wanted) {
+    if (wanted > BigInt(this.film.last)) return `The run ends at step ${grouped(this.film.last)}.`;
+    const packed = await (this.counts ??= loadData(this.script));
+    if (!packed) return `The counts are in ${this.script}, which is missing.`;
+    const changes = new BigInt64Array((await inflate(packed)).buffer);
+    let [step, live] = changes;
+    for (let at = 2; at < changes.length && step < wanted; at += 2) {
+      step += changes[at];
+      live += changes[at + 1];
+    }
+    if (step === wanted) return `Step ${grouped(step)}: ${liveCells(live)}.`;
+    if (step > wanted) return `Step ${grouped(wanted)} was not counted.`;
+    return `This page has the counts up to step ${grouped(step)}; life_steps has all.`;
   }
 
   get isAtEnd() {
@@ -100,9 +121,8 @@ class Player {
     this.slider.value = index;
     this.slider.ariaValueText = `step ${grouped(step)}`;
     this.field.value = step;
-    const count = `${grouped(live)} live ${live === "1" ? "cell" : "cells"}`;
     const unseen = outside ? `, ${grouped(outside)} out of view` : "";
-    this.readout.textContent = `${note}Step ${grouped(step)}: ${count}${unseen}`;
+    this.readout.textContent = `${note}Step ${grouped(step)}: ${liveCells(live)}${unseen}`;
     this.cursor.style.left = this.dot.style.left = `${100 * x}%`;
     this.dot.style.top = `${100 * y}%`;
     this.draw();
