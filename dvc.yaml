@@ -28,6 +28,7 @@ stages:
       - data/study/hanoi_searches
       - data/study/hanoi_layers
       - data/study/hanoi_farthest
+      - data/study/hanoi_lengths
       - data/study/hanoi_diameters
 
   simulate:
@@ -92,6 +93,7 @@ stages:
       - data/study/made/analyze_life.json
       - data/study/life_summary
       - data/study/life_objects
+      - data/study/life_measures
 
   report:
     desc: The page, its figures and the metrics
@@ -107,6 +109,7 @@ plots:
   - lengths: {x: n, y: {reports/study/tables/study_search.csv: length}, template: by_entry}
   - distances: {x: n, y: {reports/study/tables/study_distances.csv: mean_distance}, template: by_entry}
   - live_cells: {x: step, y: {reports/study/tables/study_life.csv: live}, template: by_entry}
+  - activity: {x: entropy, y: {reports/study/tables/study_measures.csv: activity}, template: by_entry}
   - sorts_of_object: {x: soups, y: {reports/study/tables/study_census.csv: sorts}, template: by_entry}
   - attractors: {x: states, y: {reports/study/tables/study_basins.csv: attractors}, template: by_entry}
   - graphs: {x: nodes, y: {reports/study/tables/study_graphs.csv: diameter}, template: by_entry}

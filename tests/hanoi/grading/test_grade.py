@@ -278,3 +278,14 @@ def test_a_puzzle_of_ones_own(cli):
 )
 def test_refusals(cli, content, options, word):
     assert_refused(cli(f"grade {saved('a.csv', content)} {options}"), word)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<|channel|>analysis<|message|>A->C?<|end|><|channel|>final<|message|>A->B, A->C, B->C",
+        "moves = [[1, 0, 1], [2, 0, 2], [1, 1, 2]]\n\nTo verify:\n- After [1, 0, 1]: [[2],[1],[]]",
+    ],
+)
+def test_a_channel_of_thought_and_a_check_afterwards_are_no_moves(text):
+    assert pipeline.grade([text], n=2).records["solved", "length"].row(0) == (True, 3)

@@ -24,7 +24,10 @@ from pipeline.hanoi.puzzles.states import Stacks, to_placement
 
 _MARGIN = 3  # How many more legal moves an unusual reading must give, unless it solves the problem.
 _NO_LINE = Line(BLANK)
-_THOUGHT = re.compile(r"<(/?)(?i:think|thinking|thought|reasoning|scratchpad)>")
+_THOUGHT = re.compile(  # Its group is empty where thinking begins.
+    r"<(/?|\|(?=channel))(?i:think(?:ing)?|thought|reasoning|scratchpad"
+    r"|channel\|>final<\|message\|)>"
+)
 _TAG = re.compile(r"<(/?)(?i:answer|final_answer|solution)>(?!\W{0,3}tag|\.*</\w+> \w)")
 _ENDS_OPEN = re.compile(r"(?:^\W*|,\s*)(?:\.\.\.|…)|[\[(][^\])]*$")
 

@@ -140,10 +140,11 @@ def _worded_move(found: re.Match[str], tokens: list[str], codes: str) -> words.M
 def _bracketed(line: str, context: words.Surroundings) -> Line | None:
     """Read `[1, 0, 2]`, `(A, C)` or `{"from": "A", "to": "C"}`, alone or in a list."""
     groups = _GROUP.findall(line)
-    numbers = sorted(re.findall(r"\w+", " ".join(groups[: context.pegs])))
-    discs = [sorted(str(first + k) for k in range(context.discs)) for first in (0, 1)]
-    if numbers in discs and len(groups) % context.pegs == 0:
-        return Line(STATE)  # Each disc once, and a group for each peg: `[[3, 2], [], [1]]`
+    if _is_state(groups[: context.pegs], context) and len(groups) % context.pegs == 0:
+        return Line(STATE)
+    if len(groups) > context.pegs and _is_state(groups[-context.pegs :], context):
+        line = line[: list(_GROUP.finditer(line))[-context.pegs].start()].rstrip("[( ")
+        groups = groups[: -context.pegs]  # The state that the moves lead to
     found = [_group(group, context) for group in groups]
     # In the outline of the line, M is a move, N a group of mere numbers, and G any other.
     others = ("G" if re.search(r"[^\s\d,]", group) else "N" for group in groups)
@@ -161,6 +162,12 @@ def _bracketed(line: str, context: words.Surroundings) -> Line | None:
         return Line(STATE if re.search(r"\[ ?\]", line) else BROKEN)
     is_aside = has_lead and count == 1 and not run[1]
     return Line(ASIDE if is_aside else MOVES, moves, moves[0].disc is not None)
+
+
+def _is_state(groups: list[str], context: words.Surroundings) -> bool:
+    """Each disc once, as in `[[3, 2], [], [1]]`."""
+    numbers = sorted(re.findall(r"\w+", " ".join(groups)))
+    return numbers in [sorted(str(first + k) for k in range(context.discs)) for first in (0, 1)]
 
 
 def _group(text: str, context: words.Surroundings) -> words.Mention | None:
