@@ -6,13 +6,14 @@ from itertools import pairwise
 from pathlib import Path
 
 import pyarrow.parquet as pq
-from conftest import PATTERNS, ROOT
+from conftest import PATTERNS, ROOT, saved
 
 import pipeline
 
 DATA = Path("data/local")
 FORMAT_1 = ROOT / "tests" / "fixtures" / "format-1"
 FORMAT_2 = FORMAT_1.with_name("format-2")
+FORMAT_3 = FORMAT_1.with_name("format-3")
 
 
 def fill(data, **options):
@@ -26,7 +27,7 @@ def fill(data, **options):
     pipeline.analyze(radius=True, data=data, **options)
 
 
-def fill_every_table(data):
+def fill_as_format_2(data):
     """What the format-2 fixture was made with."""
     fill(data)
     pipeline.search(2, diameter=True, data=data)
@@ -34,6 +35,17 @@ def fill_every_table(data):
     pipeline.simulate(billion_blocks, steps=2, counts="last", data=data)
     pipeline.basins("3x2", edges=True, data=data)
     pipeline.analyze(distances=True, data=data)
+
+
+def fill_every_table(data):
+    """What the format-3 fixture was made with."""
+    fill_as_format_2(data)
+    pipeline.generate(2, variant="magnetic", data=data)
+    pipeline.search(3, pegs=4, variant="cyclic", length_only=True, data=data)
+    pipeline.census(3, data=data)
+    pipeline.measure(saved("path.csv", "source,target\na,b\nb,c\n"), distances=True, data=data)
+    pipeline.analyze(per_step=True, run="glider*", data=data)
+    pipeline.analyze(data=data)
 
 
 def assert_whole_to_outsiders(folder, new_tables=()):

@@ -29,6 +29,13 @@ LINES = [
     "solve --n 2",
     "solve --n 2 --check moves.txt",
     "remove cyclic",
+    "search --n 2 --length-only",
+    "problems --n 2 --count 2 --out problems.jsonl",
+    "grade answers.jsonl --n 2",
+    "census --soups 3",
+    "identify glider.lif",
+    "measure edges.csv edges.txt",
+    "study",
 ]
 
 
@@ -60,23 +67,45 @@ def attributes(result):
     return {name: {} for name in (*fields, *dir(result)) if not name.startswith("_")}
 
 
+def results():
+    return {
+        "generate": pipeline.generate(2),
+        "search": pipeline.search(2),
+        "simulate": pipeline.simulate("glider.lif"),
+        "basins": pipeline.basins("2x2"),
+        "analyze": pipeline.analyze(),
+        "sequence": pipeline.sequence("length"),
+        "report": pipeline.report(),
+        "show": pipeline.show(),
+        "measure": pipeline.measure("edges.csv"),
+        "solve": pipeline.solve(2),
+        "check": pipeline.check("moves.txt", 2),
+        "verify": pipeline.verify(),
+        "grade": pipeline.grade("answers.jsonl", n=2),
+        "census": pipeline.census(3),
+        "identify": pipeline.identify("glider.lif"),
+        "study": pipeline.study(),
+    }
+
+
 def interface(cli):
     saved("glider.lif", (PATTERNS / "glider.lif").read_bytes())
     saved("edges.csv", "source,target\na,b\nb,a\n")
     saved("moves.txt", "1 2\n1 2\n")
+    saved("edges.txt", "1 2\n")
+    saved("answers.jsonl", '{"response": "1 2"}\n')
+    saved("params.yaml", "hanoi: {n: 1}\n")
     printed = {line: keys(cli(line, "--json").json) for line in LINES}
     for size in cli("show --json").json["tables"]:
         printed[f"show {size['table']}"] = keys(cli("show --json", size["table"]).json)
+    returned = {name: attributes(result) for name, result in results().items()}
     saved("data/local/life_runs/notes.txt", "mine")
     printed["verify"] = keys(json.loads(cli("verify --json").out))
     public = {name: getattr(pipeline, name) for name in pipeline.__all__}
     commands = typer.main.get_command(app).commands
     return {
         "functions": {name: parameters(f) for name, f in public.items() if name != "PipelineError"},
-        "results": {
-            "solve": attributes(pipeline.solve(2)),
-            "check": attributes(pipeline.check("moves.txt", 2)),
-        },
+        "results": returned,
         "commands": {name: flags(command) for name, command in commands.items()},
         "json": printed,
     }

@@ -10,8 +10,10 @@ from folders import (
     DATA,
     FORMAT_1,
     FORMAT_2,
+    FORMAT_3,
     assert_whole_to_outsiders,
     fill,
+    fill_as_format_2,
     fill_every_table,
     killed_copies,
 )
@@ -44,16 +46,23 @@ def test_a_folder_of_format_1_opens_whole():
     assert "3o" in pipeline.export("glider.rle", run="glider").read_text()
 
 
-def test_a_folder_of_format_2_opens_whole():
-    shutil.copytree(FORMAT_2, "old")
-    fill_every_table("new")
+@pytest.mark.parametrize(
+    ("fixture", "fill_alike"), [(FORMAT_2, fill_as_format_2), (FORMAT_3, fill_every_table)]
+)
+def test_a_folder_of_a_later_format_opens_whole(fixture, fill_alike):
+    shutil.copytree(fixture, "old")
+    fill_alike("new")
     assert pipeline.verify(data="old").problems == []
-    for table in (path.name for path in FORMAT_2.iterdir()):
-        stored = pl.read_parquet(FORMAT_2 / table)
+    for table in (path.name for path in fixture.iterdir()):
+        stored = pl.read_parquet(fixture / table)
         old = pipeline.read(table, "old").select(stored.columns)
         assert len(old) == len(stored) > 0
         assert old.equals(pipeline.read(table, "new").select(stored.columns))
     assert pipeline.report(data="old").runs == 4
+
+
+def test_the_newest_fixture_holds_every_table():
+    assert {path.name for path in FORMAT_3.iterdir()} == {table.name for table in TABLES}
 
 
 @pytest.mark.parametrize("table", OLD_TABLES)
