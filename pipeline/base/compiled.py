@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import caching, codegen, compiler, serialize
 
 from pipeline.base.files import replacing
 from pipeline.base.progress import notices
@@ -39,7 +40,40 @@ def kernel(function: F) -> F:
 
 def helper(function: F) -> F:
     """Compile a function that only kernels call, into its callers."""
-    return cast(F, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(F, numba.njit(forceinline=True, **_HELPER_OPTIONS)(function))
+
+
+def subroutine(function: F) -> F:
+    """Like `helper`, for a function that is too large or too seldom run to copy into each call."""
+    return cast(F, numba.njit(**_HELPER_OPTIONS)(function))
+
+
+class _HelperCompiler(compiler.Compiler):  # type: ignore[misc]
+    """Stops at LLVM's intermediate code, which is optimised once, inside each kernel.
+
+    numba would optimise each helper, and turn it into machine code that nobody calls.
+    """
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        context = self.state.targetctx
+        self.state.library = _IntermediateCode(context.codegen(), "helper")
+        # numba tells compiled functions apart by a built-in function for each.
+        self.state.targetctx = context.subtarget(get_executable=lambda *_: [].append)
+
+
+class _IntermediateCode(codegen.JITCodeLibrary):  # type: ignore[misc]
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+_HELPER_OPTIONS = _OPTIONS | {"no_cpython_wrapper": True, "pipeline_class": _HelperCompiler}
 
 
 def _disk_cache(function: Callable[..., Any]) -> Any:
@@ -48,7 +82,6 @@ def _disk_cache(function: Callable[..., Any]) -> Any:
     numba's own cache raises when its folder is read-only, loads damaged code, and spends longer
     setting up the compiler on a hit than a small job takes. Here any fault is just a miss.
     """
-    from numba.core import caching, compiler, serialize
 
     def load(signature: Any, context: Any) -> Any:
         with suppress(Exception):
@@ -69,11 +102,11 @@ def _disk_cache(function: Callable[..., Any]) -> Any:
     return disk_cache
 
 
-def _cache_path(function: Callable[..., Any], signature: Any, codegen: Any) -> Path:
+def _cache_path(function: Callable[..., Any], signature: Any, generator: Any) -> Path:
     sources = source_digest(Path(inspect.getfile(function)))
     checks_bounds = os.environ.get("NUMBA_BOUNDSCHECK")
-    compiler = codegen.magic_tuple(), checks_bounds, numba.__version__, sys.version
-    key = repr((sources, signature, compiler))
+    tools = generator.magic_tuple(), checks_bounds, numba.__version__, sys.version
+    key = repr((sources, signature, tools))
     names = ("NUMBA_CACHE_DIR", "XDG_CACHE_HOME", "LOCALAPPDATA")
     chosen = next(filter(None, map(os.environ.get, names)), None)
     folder = Path(chosen or Path.home() / ".cache") / "hanoi-life-pipeline"

@@ -18,10 +18,10 @@ R = TypeVar("R")
 
 _allowed: contextvars.ContextVar[int | None] = contextvars.ContextVar("cores", default=None)
 
-# Imports and batches of runs make many objects and little garbage. With Python's default of 700,
-# much of the time would go into looking for some.
 MOST_THREADS = 4096
 
+# Imports and batches of runs make many objects and little garbage. With Python's default of 700,
+# much of the time would go into looking for some.
 _OBJECTS_PER_COLLECTION = 50_000
 
 

@@ -7,7 +7,7 @@ A catalogue is three arrays. `orbits` has a row for each orbit. The cells of its
 import math
 
 from pipeline.base.arrays import Ints
-from pipeline.base.compiled import helper, kernel
+from pipeline.base.compiled import helper, kernel, subroutine
 from pipeline.life.ash.step_kernels import ORBIT, X, Y
 
 # The columns of `orbits`. LARGEST is the most cells in any phase, and the last four bound the
@@ -62,7 +62,7 @@ def _swept(orbit: Ints, group: Ints, axis: int, lap: int) -> tuple[int, int, int
     return low, group[axis] + orbit[RIGHT + axis] + max(0, whole - shift), whole
 
 
-@kernel
+@subroutine
 def _encounter(
     orbits: Ints, starts: Ints, cells: Ints, a: Ints, b: Ints, since: int
 ) -> tuple[int, int]:

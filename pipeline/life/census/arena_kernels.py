@@ -13,7 +13,7 @@ from typing import NamedTuple
 from numpy import uint64 as u64
 
 from pipeline.base.arrays import Ints, Words
-from pipeline.base.compiled import helper, kernel
+from pipeline.base.compiled import helper, kernel, subroutine
 from pipeline.base.instructions import (
     LANES,
     ONE,
@@ -214,7 +214,7 @@ def _population(words: Words, area: Area) -> int:
     return sum_of(counts)
 
 
-@kernel
+@subroutine
 def _lift_if_lone(a: Arena, block: int, size: int, step: int) -> None:
     """There are `size` cells around the block, which may be those of several like ships."""
     cells = a.cells[: take(a.words, a.words, block, signed(REACH), a.cells)]
@@ -242,7 +242,7 @@ def _wake_all(awake: Words, cells: Ints, origin: int) -> None:
         wake(awake, x, y)
 
 
-@kernel
+@subroutine
 def _lift(a: Arena, number: int, step: int) -> None:
     """The group that was taken last."""
     group, ship, origin = a.groups.rows[number], a.ships[a.counts[SHIPS]], point_of(a.cells[0])

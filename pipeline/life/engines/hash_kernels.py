@@ -15,7 +15,7 @@ word for each step. Above it they are its eight parts, and `tally_kernels` adds 
 from numpy import uint64 as u64
 
 from pipeline.base.arrays import Ints, Words
-from pipeline.base.compiled import helper, kernel
+from pipeline.base.compiled import helper, kernel, subroutine
 from pipeline.base.instructions import LANES, load, signed, store
 from pipeline.life.engines.leaf_kernels import step_square
 from pipeline.life.engines.node_kernels import (
@@ -94,7 +94,7 @@ def has_room(n: Nodes) -> bool:
     return bool(nodes_fit and n.used[WORDS_USED] + SPARE_WORDS <= len(n.words))
 
 
-@kernel
+@subroutine
 def short_part(n: Nodes, logic: Words, node: int, level: int, quadrant: int) -> int:
     """The node of the level below whose centre is a quadrant of this one's centre."""
     x, y = quadrant & 1, quadrant >> 1
@@ -104,7 +104,7 @@ def short_part(n: Nodes, logic: Words, node: int, level: int, quadrant: int) -> 
     return join(n, nw, ne, sw, _ninth_centre(n, logic, node, level, x + 1, y + 1))
 
 
-@kernel
+@subroutine
 def _ninth_centre(n: Nodes, logic: Words, node: int, level: int, x: int, y: int) -> int:
     ninth = _ninth(n, node, x, y)
     if level - 1 == SQUARE_LEVEL:

@@ -3,7 +3,7 @@
 from numpy import uint64 as u64
 
 from pipeline.base.arrays import Words
-from pipeline.base.compiled import helper, kernel
+from pipeline.base.compiled import helper, subroutine
 from pipeline.base.instructions import (
     LANES,
     ZERO,
@@ -26,7 +26,7 @@ _generations = local_words(LANES + 2 * _PITCH)
 _new_leaf = local_words(LEAF_WORDS)
 
 
-@kernel
+@subroutine
 def step_square(n: Nodes, logic: Words, node: int, steps: int, counts: int) -> int:
     """The leaf at the centre of a node of four leaves, after up to 16 steps.
 

@@ -9,7 +9,7 @@ from typing import Any
 from numpy import uint64 as u64
 
 from pipeline.base.arrays import Ints, Words
-from pipeline.base.compiled import helper, kernel
+from pipeline.base.compiled import helper, kernel, subroutine
 from pipeline.base.instructions import (
     LANES,
     ONE,
@@ -127,7 +127,7 @@ def _band(words: Words, starts: Starts, row: int) -> Band:
     return band(load(words, west + row), load(words, middle + row), load(words, east + row))
 
 
-@kernel
+@subroutine
 def cross_seams(t: Tiles) -> bool:
     """Light the cells just outside the world that copy live ones; False if out of room.
 
@@ -197,7 +197,7 @@ def _show_again(t: Tiles, edge: int, first: int, cells: Any) -> bool:
     return True
 
 
-@kernel
+@subroutine
 def _light_line(t: Tiles, line: int, along: int, cells: Any, is_row: bool) -> bool:
     """Light some cells of a row or column, in the tile that lies so far along it."""
     x, y = (along, line) if is_row else (line, along)

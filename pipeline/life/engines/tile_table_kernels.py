@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from numpy import uint64 as u64
 
 from pipeline.base.arrays import Ints, Words
-from pipeline.base.compiled import helper, kernel
+from pipeline.base.compiled import helper, subroutine
 from pipeline.base.instructions import ONE, ZERO, atomic_or, lowest_bit, signed
 
 ALL = ~ZERO
@@ -144,7 +144,7 @@ def _overlaps_world(board: Ints, x: int, y: int) -> bool:
     return bool(across and board[TOP] >> 6 <= y <= (board[BOTTOM] - 1) >> 6)
 
 
-@kernel
+@subroutine
 def _add_tile(t: Tiles, x: int, y: int) -> int:
     """Make a tile and link it to its neighbours; 0 if out of room."""
     info, board = t.info, t.board
