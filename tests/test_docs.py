@@ -2,6 +2,7 @@
 
 import os
 import re
+import runpy
 import shlex
 import shutil
 import subprocess
@@ -14,7 +15,6 @@ import yaml
 from conftest import PATTERNS, ROOT, saved
 
 from pipeline.cli import app
-from pipeline.registry import TABLES
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 COMMANDS = [command.callback.__name__ for command in app.registered_commands]
@@ -87,4 +87,5 @@ def test_the_example_in_each_help(cli, shell):
 def test_the_manual_has_every_command_and_the_current_tables():
     commands, tables = ((ROOT / "docs" / f"{n}.md").read_text() for n in ("commands", "tables"))
     assert [name for name in COMMANDS if f"| `{name}" not in commands] == []
-    assert tables.endswith("\n".join(table.markdown() for table in TABLES)), "run `make docs`"
+    reference = runpy.run_path(ROOT / "docs" / "update.py")["reference"]
+    assert tables.endswith("\n".join(reference()) + "\n"), "run `make docs`"

@@ -12,13 +12,14 @@ from typing import TypeVar
 
 from pipeline.base import progress
 from pipeline.base.limits import cgroup_cores
+from pipeline.base.validation import require_within
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 _allowed: contextvars.ContextVar[int | None] = contextvars.ContextVar("cores", default=None)
 
-MOST_THREADS = 4096
+_MOST_THREADS = 4096
 
 # Imports and batches of runs make many objects and little garbage. With Python's default of 700,
 # much of the time would go into looking for some.
@@ -31,6 +32,11 @@ def cores() -> int:
         return allowed
     present = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min(present or 1, cgroup_cores())
+
+
+def check_jobs(jobs: int | None) -> None:
+    if jobs is not None:
+        require_within(jobs, "jobs", range(1, _MOST_THREADS + 1))
 
 
 @contextmanager

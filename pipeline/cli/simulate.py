@@ -145,7 +145,7 @@ def _sum_up(runs: list["Run"], steps: int, until_settled: bool) -> None:
         output.say(f"{count:>{len(f'{len(runs):,}') + 2},}  {ending}")
     settled = (run for run in runs if run.settled_step is not None and not run.gain)
     if latest := max(settled, key=lambda run: run.settled_step or 0, default=None):
-        output.say("The last whose count turns periodic:")
+        output.say("Longest-lived:")
         output.say(f"  {_line(latest, varied)}")
     unsettled = [run for run in runs if _ending(run) in (_GROWING, _UNSETTLED)]
     if until_settled and unsettled:

@@ -9,8 +9,7 @@ from typing import Generic, TypeVar
 
 from pipeline.base import progress
 from pipeline.base.limits import Estimate, how_many_fit, require_disk, require_memory
-from pipeline.base.threads import MOST_THREADS, cores, limit_cores
-from pipeline.base.validation import require_within
+from pipeline.base.threads import check_jobs, cores, limit_cores
 from pipeline.execution.jobs import Context, Job, Output, Publisher, run_and_deliver
 from pipeline.execution.workers import Processes, Threads, Workers
 from pipeline.store import checkpoints
@@ -32,8 +31,7 @@ class Settings:
     dry_run: bool = False
 
     def __post_init__(self) -> None:
-        if self.jobs is not None:
-            require_within(self.jobs, "jobs", range(1, MOST_THREADS + 1))
+        check_jobs(self.jobs)
 
 
 @dataclass(frozen=True)

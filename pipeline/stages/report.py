@@ -24,7 +24,7 @@ from pipeline.hanoi.report import section as hanoi
 from pipeline.hanoi.stages import analyze as analyze_hanoi
 from pipeline.hanoi.tables.graphs import HANOI_DISTANCES, HANOI_ECCENTRICITIES, HANOI_TRANSFERS
 from pipeline.hanoi.tables.results import Results
-from pipeline.hanoi.tables.searches import HANOI_LAYERS, HANOI_SEARCHES
+from pipeline.hanoi.tables.searches import HANOI_LAYERS, HANOI_LENGTHS, HANOI_SEARCHES
 from pipeline.life.boards import rules
 from pipeline.life.report import section as life
 from pipeline.life.report.basins import add_basins
@@ -149,9 +149,15 @@ def _render(snapshot: Snapshot, folder: Path, extras: Extras) -> Reported:
         sum(map(len, files.values())), folder, "the report", f"choose another {option('out')}"
     )
     publish(files, folder)
-    kinds = (HANOI_SEARCHES, LIFE_SPACES, LIFE_CENSUSES, GRAPH_METRICS)
-    searches, *later = (len(snapshot.names(table)) for table in kinds)
-    return Reported(folder / "index.html", len(results.metrics), searches, len(runs.runs), *later)
+    return Reported(
+        index=folder / "index.html",
+        graphs=len(results.metrics),
+        searches=len({*snapshot.names(HANOI_SEARCHES), *snapshot.names(HANOI_LENGTHS)}),
+        runs=len(runs.runs),
+        spaces=len(snapshot.names(LIFE_SPACES)),
+        censuses=len(snapshot.names(LIFE_CENSUSES)),
+        measured=len(snapshot.names(GRAPH_METRICS)),
+    )
 
 
 def _add_downloads(document: Document, snapshot: Snapshot) -> None:

@@ -164,16 +164,5 @@ class Table:
         ]
         return pa.schema(fields, {VERSION_KEY: str(self.version), "description": self.description})
 
-    def markdown(self) -> str:
-        """The table's section of `docs/tables.md`."""
-        lines = [f"## {self.name}", "", self.description, ""]
-        lines += ["| Column | Type | Meaning |", "|---|---|---|"]
-        for column in self.columns:
-            name = f"`{column.name}`" + (" (key)" if column in self.key else "")
-            kind = f"list of {column.type.value_type}" if column.type.num_fields else column.type
-            null = " or null" if column.nullable else ""
-            lines.append(f"| {name} | {kind}{null} | {column.description} |")
-        return "\n".join(lines) + "\n"
-
 
 File = tuple[Table, str]  # A table, and the name of a file in it without `.parquet`.

@@ -7,8 +7,8 @@ from typing import Any
 from pipeline.base.arguments import checked, option
 from pipeline.base.errors import PipelineError
 from pipeline.base.text import PathLike
-from pipeline.base.threads import MOST_THREADS, limit_cores
-from pipeline.base.validation import refuse_any, require_within
+from pipeline.base.threads import check_jobs, limit_cores
+from pipeline.base.validation import refuse_any
 from pipeline.graph.formats import format_named, holds_many, read_graph
 from pipeline.graph.formats.labelled import Reading
 from pipeline.graph.metrics.digraph import MOST_NODES
@@ -75,8 +75,7 @@ def measure(
     )
     if data is None:
         refuse_any(f"needs {option('data')}", scheduler=scheduler, force=force)
-    if jobs is not None:
-        require_within(jobs, "jobs", range(1, MOST_THREADS + 1))
+    check_jobs(jobs)
     with limit_cores(jobs):
         if data is None and not _are_files(graph):
             given = read_graph(graph, told) if _is_path(graph) else read_object(graph, told)

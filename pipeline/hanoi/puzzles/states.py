@@ -43,7 +43,7 @@ def count_states(pegs: int, n: int) -> int:
     if total >= 1 << 63:
         raise PipelineError(
             f"{n} discs on {pegs} pegs have {total:.1e} states, more than 64-bit ids can number; "
-            "use fewer discs (on three pegs, `solve` takes up to 64)"
+            "use fewer discs (`solve` on three pegs and `search --length-only` need no ids)"
         )
     return total
 

@@ -6,7 +6,7 @@ from pipeline.base import progress
 from pipeline.base.arguments import checked, option
 from pipeline.base.errors import PipelineError, Refusal
 from pipeline.base.notebook import Displayed
-from pipeline.base.threads import MOST_THREADS, Pool, limit_cores
+from pipeline.base.threads import Pool, check_jobs, limit_cores
 from pipeline.base.validation import require_within
 from pipeline.life.ash.proof import EFFORTS
 from pipeline.life.boards.setup import Options
@@ -66,8 +66,7 @@ def identify(
     ('ship', 'c/4 diagonal', 'xq4_153', 'B3678/S0235678')
     """
     require_within(effort, "effort", EFFORTS)
-    if jobs is not None:
-        require_within(jobs, "jobs", range(1, MOST_THREADS + 1))
+    check_jobs(jobs)
     options, log = Options.parse(rule, topology, size, stuck), Log()
     if not (listed := list_sources(paths)):
         raise PipelineError(f"give at least one pattern in {option('paths')}")

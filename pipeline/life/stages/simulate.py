@@ -15,6 +15,7 @@ from pipeline.base.validation import Numbers, parse_choice, refuse_any, require_
 from pipeline.execution.execute import Plan, Settings, Stream, execute
 from pipeline.execution.jobs import Context, Job, Output
 from pipeline.life.boards.worlds import Stuck
+from pipeline.life.boards.pattern import MOST_LISTED_CELLS
 from pipeline.life.engines import ENGINES
 from pipeline.life.formats import parse_reading
 from pipeline.life.formats.sources import FileReading, Log, Sources, list_sources
@@ -30,6 +31,7 @@ from pipeline.store.folder import Store
 from pipeline.store.schema import Record
 from pipeline.store.views import View
 
+_LARGE_START = 10_000_000  # Live cells
 _RUNS_PER_JOB = range(1000, 5001)
 _STEPS_PER_JOB = 100_000_000
 _CELLS_PER_JOB = 10_000_000
@@ -162,6 +164,7 @@ def simulate(
     keep_now = keep.for_command(asked.count, rows)
     template = Simulation({}, steps, until_settled, keep_now, rows, engine, earlier, max_live)
     estimate = template.estimate_for(asked.populations)
+    _announce_large_starts(asked)
     requests = _Requests(settings.store, force, errors)
     if asked.count:
         _execute(asked, template, estimate, requests, settings)
@@ -170,6 +173,16 @@ def simulate(
     if max_live is not None and (stopped := sum(run.final > max_live for run in runs)):
         notices.info(f"{counted(stopped, 'run')} outgrew {max_live:,} cells, and stopped there")
     return Simulated(runs, requests.skipped, errors, estimate, log.refused, log.readings)
+
+
+def _announce_large_starts(asked: Starts) -> None:
+    """A macrocell file of a few kilobytes gives no hint of the rows that it becomes."""
+    large = range(_LARGE_START, MOST_LISTED_CELLS + 1)
+    if rows := sum(size * runs for size, runs in asked.populations.items() if size in large):
+        notices.info(
+            f"step 0 alone takes {rows:,} rows of life_cells: it is always kept, "
+            "with a row for each live cell, also from a macrocell file"
+        )
 
 
 def _execute(

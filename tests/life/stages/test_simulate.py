@@ -210,6 +210,12 @@ def test_the_engine_changes_no_stored_byte(counts):
     assert contents("tiles") == contents("hash")
 
 
+def test_the_estimate_says_what_a_small_macrocell_file_expands_to(cli):
+    blocks = ["[M2]", "**$**$", *(f"{4 + n} {n + 1} {n + 1} {n + 1} {n + 1}" for n in range(12))]
+    result = cli("simulate --cells none --dry-run", saved("blocks.mc", "\n".join(blocks)))
+    assert f"step 0 alone takes {4**13:,} rows of life_cells" in result.err
+
+
 def test_a_board_too_large_to_list_is_kept_as_a_macrocell():
     blocks = ["[M2]", "**$**$", *(f"{4 + n} {n + 1} {n + 1} {n + 1} {n + 1}" for n in range(14))]
     path = saved("blocks.mc", "\n".join(blocks))
