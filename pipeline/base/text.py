@@ -22,6 +22,7 @@ PathLike = str | os.PathLike[str]
 # takes a short grid of ASCII for UTF-16. Of the narrow ones, the first that fits is taken.
 _WIDE = ["utf_16", "utf_32", "utf_16_le", "utf_16_be"]
 _NARROW = ["utf_8", "utf_16", "cp1252", "latin_1"]
+_STRAY_ZEROS = 0.05  # Wide text has a greater share of them, even in Chinese.
 _COMPRESSIONS: dict[str, tuple[bytes, Callable[[IO[bytes]], Any]]] = {
     "gzip": (b"\x1f\x8b", gzip.open),
     "bzip2": (b"BZh[1-9]1AY&SY", bz2.open),
@@ -72,11 +73,12 @@ def text_of(data: bytes, name: str) -> str:
     """Bytes as text with `\\n` line ends."""
     from charset_normalizer import from_bytes
 
-    kinds = _WIDE if b"\0" in data else _NARROW
+    kinds = _WIDE if data.count(0) > _STRAY_ZEROS * len(data) else _NARROW
     found = from_bytes(data, cp_isolation=kinds, threshold=10, preemptive_behaviour=False)
     best = next((each for kind in _NARROW for each in found if each.encoding == kind), found.best())
     if best is None or "\0" in (text := str(best)):
-        raise PipelineError(f"{name}: this is not a text file").because("unreadable")
+        zero = f": it has a zero byte at offset {data.index(0):,}" if 0 in data else ""
+        raise PipelineError(f"{name}: this is not a text file{zero}").because("unreadable")
     # A lone CR ends a line too. CR CR LF is what a CRLF file becomes when converted twice.
     text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     return text.removeprefix("\ufeff").removesuffix("\x1a")

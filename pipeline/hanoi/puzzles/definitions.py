@@ -104,6 +104,8 @@ def _own(given: Definition, pegs: int) -> Rules:
     else:
         file = read_yaml(given)
         stem = uncompressed_name(file.name).stem
+        if not file.data:
+            raise PipelineError(f"{file.name}: the file is empty")
     if "legal" in file.data and not callable(file.data["legal"]):
         with file.at("legal"):
             raise PipelineError("`legal` takes a function, which only a mapping in Python can hold")

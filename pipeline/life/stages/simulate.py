@@ -14,8 +14,8 @@ from pipeline.base.text import PathLike, counted
 from pipeline.base.validation import Numbers, parse_choice, refuse_any, require_within
 from pipeline.execution.execute import Plan, Settings, Stream, execute
 from pipeline.execution.jobs import Context, Job, Output
-from pipeline.life.boards.worlds import Stuck
 from pipeline.life.boards.pattern import MOST_LISTED_CELLS
+from pipeline.life.boards.worlds import Stuck
 from pipeline.life.engines import ENGINES
 from pipeline.life.formats import parse_reading
 from pipeline.life.formats.sources import FileReading, Log, Sources, list_sources

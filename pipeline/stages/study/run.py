@@ -87,7 +87,8 @@ def study(
     shared = {"data": store.root, "jobs": jobs, "scheduler": scheduler, "force": force}
     studied = Studied()
     with chdir(path.parent):
-        entries = read_entries(declared)
+        if not (entries := read_entries(declared)):
+            notices.info(f"{declared.name} declares no entries")
         if chosen != [_REPORT]:
             refuse_if_not_ours(store, TABLES)
         if _PLAN in chosen:

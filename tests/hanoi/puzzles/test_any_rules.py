@@ -235,6 +235,10 @@ def test_what_cannot_be_done_is_refused(line, words, cli):
     assert not Path("data").exists()
 
 
+def test_an_empty_file_is_not_taken_for_the_classic_puzzle(cli):
+    assert_refused(cli("solve --n 3 --puzzle", saved("mine.yaml", "# later\n")), "is empty")
+
+
 def test_a_file_that_is_only_a_move_set_keeps_that_sets_tables(cli):
     result = cli("generate --n 2 --json --puzzle", saved("mine.yaml", "moves: 12,23,31"))
     assert result.json["written"] == ["cyclic-p3-n02"]
