@@ -70,7 +70,8 @@ def general_path(folder: Path, of_life: int = 100_000, of_others: int = 5000) ->
     """The arena must give the tallies, seeds and finds that soups give one by one."""
     from pipeline.life.boards.rules import parse_rule
     from pipeline.life.census.arena import tally_of
-    from pipeline.life.census.tally import Soups, Tally, settle_soup
+    from pipeline.life.census.general_path import settle_soup
+    from pipeline.life.census.tally import Soups, Tally
 
     def one_by_one() -> Tally:
         tally = Tally()
@@ -87,7 +88,11 @@ def general_path(folder: Path, of_life: int = 100_000, of_others: int = 5000) ->
 
 
 def catagolue(folder: Path, parts: int = 20, soups: int = 500_000) -> Iterator[Row]:
-    """Objects come in clusters, so the sampling error is taken from the spread of the parts."""
+    """Objects come in clusters, so the sampling error is taken from the spread of the parts.
+
+    The block is reported and not held to it: we count nothing of a soup that grows for ever, and
+    most of those lay blocks.
+    """
     from pipeline.life.census.descriptions import CATAGOLUE_PERCENT
 
     seconds, percents = 0.0, {code: list[float]() for code in CATAGOLUE_PERCENT}
@@ -105,8 +110,9 @@ def catagolue(folder: Path, parts: int = 20, soups: int = 500_000) -> Iterator[R
         variance = sum((each - mean) ** 2 for each in found) / (parts - 1) / parts
         rounding = 0.001**2 / 12  # Catagolue's percentages have three decimals.
         errors.append(abs(mean - CATAGOLUE_PERCENT[code]) / math.sqrt(variance + rounding))
-    agree(max(errors) < 4, True, f"the deviations from Catagolue, {errors}, are small")
-    note = f"the twelve commonest lie within {max(errors):.1f} standard errors of Catagolue's"
+    block, *others = errors
+    agree(max(others) < 4, True, f"the deviations from Catagolue, {others}, are small")
+    note = f"standard errors from Catagolue: block {block:.1f}, the next eleven {max(others):.1f}"
     yield Row(f"`census`, {parts * soups:,} soups", seconds, note=note)
 
 

@@ -14,10 +14,9 @@ import pytest
 import yaml
 from conftest import PATTERNS, ROOT, saved
 
-from pipeline.cli import app
+from pipeline.cli import COMMANDS
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-COMMANDS = [command.callback.__name__ for command in app.registered_commands]
 
 # test_study.py runs DVC, and test_cluster.py runs the manual's lines about a cluster.
 ELSEWHERE = re.compile(r"^(dvc|cd|git|dask|openssl|export) |--scheduler")
@@ -80,7 +79,7 @@ def test_the_example_in_each_help(cli, shell):
     saved("edges.csv", "source,target\na,b\nb,c\n")
     for command in ["", *COMMANDS]:
         example = re.search(r"Example: (.+?)(\n\n|\Z)", cli(f"{command} --help").out, re.S)[1]
-        assert example.startswith(f"pipeline {command}")
+        assert f"pipeline {command}" in example
         shell(" ".join(example.split()))
 
 

@@ -8,11 +8,10 @@ import dataclasses
 import inspect
 import json
 
-import typer
 from conftest import PATTERNS, ROOT, saved
 
 import pipeline
-from pipeline.cli import app
+from pipeline.cli import COMMANDS, command_named
 
 RELEASED = ROOT / "tests" / "fixtures" / "released-interface.json"
 LINES = [
@@ -102,11 +101,10 @@ def interface(cli):
     saved("data/local/life_runs/notes.txt", "mine")
     printed["verify"] = keys(json.loads(cli("verify --json").out))
     public = {name: getattr(pipeline, name) for name in pipeline.__all__}
-    commands = typer.main.get_command(app).commands
     return {
         "functions": {name: parameters(f) for name, f in public.items() if name != "PipelineError"},
         "results": returned,
-        "commands": {name: flags(command) for name, command in commands.items()},
+        "commands": {name: flags(command_named(name)) for name in COMMANDS},
         "json": printed,
     }
 

@@ -32,7 +32,7 @@ _IMPORT = re.compile(r"^from pipeline\.([\w.]+) import (\([^)]*\)|.*)", re.MULTI
 
 def kernel(function: F) -> F:
     """Compile a function that Python calls."""
-    dispatcher = numba.njit(**_OPTIONS)(function)
+    dispatcher = numba.njit(pipeline_class=_KernelCompiler, **_OPTIONS)(function)
     with suppress(Exception):  # If numba's internals have changed, it compiles on every run.
         dispatcher._cache = _disk_cache(function)
     return cast(F, dispatcher)
@@ -48,11 +48,28 @@ def subroutine(function: F) -> F:
     return cast(F, numba.njit(**_HELPER_OPTIONS)(function))
 
 
-class _HelperCompiler(compiler.Compiler):  # type: ignore[misc]
-    """Stops at LLVM's intermediate code, which is optimised once, inside each kernel.
+class _Compiler(compiler.Compiler):  # type: ignore[misc]
+    """Leaves out the passes that serve closures, and expressions on whole arrays."""
 
-    numba would optimise each helper, and turn it into machine code that nobody calls.
-    """
+    def define_pipelines(self) -> list[Any]:
+        [steps] = super().define_pipelines()
+        unused = "InlineClosureLikes", "InlineOverloads", "NopythonRewrites", "WithLifting"
+        steps.passes = [each for each in steps.passes if each[0].__name__ not in unused]
+        steps.finalize()
+        return [steps]
+
+
+class _KernelCompiler(_Compiler):
+    """Optimises once. numba does so thrice, to prune reference counts that kernels do not have."""
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.state.library = _MachineCode(self.state.targetctx.codegen(), "kernel")
+        self.state.library.enable_object_caching()
+
+
+class _HelperCompiler(_Compiler):
+    """Stops at LLVM's intermediate code. numba would make machine code that nobody calls."""
 
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
@@ -62,10 +79,16 @@ class _HelperCompiler(compiler.Compiler):  # type: ignore[misc]
         self.state.targetctx = context.subtarget(get_executable=lambda *_: [].append)
 
 
-class _IntermediateCode(codegen.JITCodeLibrary):  # type: ignore[misc]
+class _MachineCode(codegen.JITCodeLibrary):  # type: ignore[misc]
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
 
+    def _optimize_final_module(self) -> None:
+        passes, builder = self._codegen._module_pass_manager()
+        passes.run(self._final_module, builder)
+
+
+class _IntermediateCode(_MachineCode):
     def _optimize_final_module(self) -> None:
         pass
 

@@ -23,7 +23,7 @@ _MOST_THREADS = 4096
 
 # Imports and batches of runs make many objects and little garbage. With Python's default of 700,
 # much of the time would go into looking for some.
-_OBJECTS_PER_COLLECTION = 50_000
+_OBJECTS_PER_COLLECTION = 500_000
 
 
 def cores() -> int:

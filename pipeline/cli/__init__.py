@@ -3,6 +3,7 @@
 Stages are imported inside the commands, so that `--help` loads none of the heavy libraries.
 """
 
+from importlib import import_module
 from typing import Annotated, Any
 
 import typer
@@ -11,45 +12,47 @@ from typer.core import TyperGroup
 import pipeline
 from pipeline.base.arguments import as_flag, spelled
 from pipeline.base.errors import PipelineError
-from pipeline.cli import (
-    analyze,
-    basins,
-    census,
-    export,
-    generate,
-    grade,
-    identify,
-    measure,
-    problems,
-    remove,
-    report,
-    search,
-    sequence,
-    show,
-    simulate,
-    solve,
-    study,
-    terminal,
-    verify,
-)
+from pipeline.cli import terminal
 from pipeline.cli.options import Command
 
-_GROUPS: dict[str, list[Any]] = {
-    "Tower of Hanoi": [generate.generate, search.search, solve.solve, sequence.sequence],
-    "Tests of planning": [problems.problems, grade.grade],
-    "Game of Life": [identify.identify, simulate.simulate, census.census, basins.basins],
-    "Results": [study.study, analyze.analyze, report.report, show.show, export.export],
-    "Any graph": [measure.measure],
-    "Upkeep": [verify.verify, remove.remove],
+_GROUPS = {
+    "Tower of Hanoi": ["generate", "search", "solve", "sequence"],
+    "Tests of planning": ["problems", "grade"],
+    "Game of Life": ["identify", "simulate", "census", "basins"],
+    "Results": ["study", "analyze", "report", "show", "export"],
+    "Any graph": ["measure"],
+    "Upkeep": ["verify", "remove"],
 }
+COMMANDS = [name for names in _GROUPS.values() for name in names]
+
+
+def _function(name: str) -> Any:
+    return getattr(import_module(f"pipeline.cli.{name}"), name)
+
+
+def command_named(name: str) -> Any:
+    alone = typer.Typer(add_completion=False, rich_markup_mode=None)
+    alone.command(cls=Command)(_function(name))
+    return typer.main.get_command(alone)
 
 
 class _Program(TyperGroup):
+    """Builds only the command that is asked for."""
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        return COMMANDS
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        # For a mistyped name, Typer suggests the nearest of those that it holds.
+        for name in [cmd_name] if cmd_name in COMMANDS else COMMANDS:
+            self.add_command(command_named(name))
+        return super().get_command(ctx, cmd_name)
+
     def format_commands(self, ctx: Any, formatter: Any) -> None:
-        for heading, functions in _GROUPS.items():
-            commands = (self.commands[function.__name__] for function in functions)
+        for heading, names in _GROUPS.items():
+            rows = [(f"{name:<9}", _function(name).__doc__.splitlines()[0]) for name in names]
             with formatter.section(heading):
-                formatter.write_dl([(f"{c.name:<9}", c.get_short_help_str(80)) for c in commands])
+                formatter.write_dl(rows)
 
 
 app = typer.Typer(
@@ -61,9 +64,6 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for _commands in _GROUPS.values():
-    for _command in _commands:
-        app.command(cls=Command)(_command)
 
 
 def _print_version(asked: bool) -> None:

@@ -57,7 +57,7 @@ def census(
 
 
 def _print_census(row: dict[str, Any], tallies: list[Any], finds: list[Any]) -> None:
-    from pipeline.life.census.fates import FATES
+    from pipeline.life.census.descriptions import FATES
     from pipeline.life.census.tally import Soups
 
     address = Soups.named(row["census"]).address

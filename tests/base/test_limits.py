@@ -36,7 +36,7 @@ def capped(line, *more, gigabytes=1.5):
         ("export --n 30 --out graph.csv", ["disk"]),
         ("export --n 12 --out graph.svg", ["20,000 states"]),
         ("solve --n 40", ["--length-only"]),
-        ("solve --n 30 --pegs 4 --variant star --length-only", ["solving 30 discs needs"]),
+        ("solve --n 30 --pegs 4 --variant star --length-only", ["the largest n that does"]),
         ("search --n 17 --pegs 4 --count", ["memory", "leave out --count"]),
     ],
 )

@@ -2,15 +2,15 @@ import inspect
 from pathlib import Path
 
 import pytest
-import typer
 from conftest import assert_refused, wait_for
 
 import pipeline
 from pipeline.base import progress
 from pipeline.base.arguments import as_flag
-from pipeline.cli import app, terminal
+from pipeline.cli import COMMANDS as NAMES
+from pipeline.cli import command_named, terminal
 
-COMMANDS = typer.main.get_command(app).commands
+COMMANDS = {name: command_named(name) for name in NAMES}
 
 
 @pytest.mark.parametrize("name", COMMANDS)

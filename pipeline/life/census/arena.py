@@ -15,9 +15,11 @@ from pipeline.life.census import arena_kernels as kernels
 from pipeline.life.census import group_kernels, seed_kernels
 from pipeline.life.census.arena_kernels import EXTINCT
 from pipeline.life.census.block_kernels import AWAKE_WORDS, BOARD_WORDS, COLUMNS, ROWS
+from pipeline.life.census.descriptions import Object
+from pipeline.life.census.general_path import settle_soup
 from pipeline.life.census.group_kernels import COUNT, LINE, MOST_CELLS, SEEN, SIZE, SOUPS, START
-from pipeline.life.census.objects import Object, objects_in
-from pipeline.life.census.tally import Soups, Tally, settle_soup
+from pipeline.life.census.objects import objects_in
+from pipeline.life.census.tally import Soups, Tally
 from pipeline.life.engines import AUTO, HASH
 from pipeline.life.engines.logic import logic_of
 

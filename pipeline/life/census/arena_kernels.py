@@ -61,6 +61,7 @@ from pipeline.life.census.group_kernels import (
     take,
 )
 from pipeline.life.census.seed_kernels import hash_seed
+from pipeline.life.engines.logic_kernels import RuleWords
 
 STRIDE = HEIGHT
 LAST_STEP = 24_000
@@ -84,7 +85,7 @@ _LONE_CELLS = (
 class Arena(NamedTuple):
     words: Words  # The even board, the odd one, and a spare.
     awake: Words
-    logic: Words
+    logic: RuleWords
     layout: Ints  # See `soups.soup_layout`.
     message: Ints  # It starts with the root.
     root_bytes: int

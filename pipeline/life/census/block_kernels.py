@@ -28,7 +28,7 @@ from pipeline.base.instructions import (
     store,
     upper_shifted,
 )
-from pipeline.life.engines.logic_kernels import CONWAY, Band, for_bands, next_cells, summed
+from pipeline.life.engines.logic_kernels import Band, RuleWords, for_bands, next_cells, summed
 
 WIDTH, HEIGHT = 32, 16  # Of a block
 COLUMNS, ROWS = 32, 59  # Of blocks. With 64 rows, neighbours would compete for the same cache sets.
@@ -49,18 +49,14 @@ _preceding, _following = for_bands(preceding_halves), for_bands(following_halves
 
 
 @kernel
-def advance(words: Words, awake: Words, logic: Words, steps: int) -> None:
+def advance(words: Words, awake: Words, logic: RuleWords, steps: int) -> None:
     """Take some steps, starting from the even board."""
-    conway = logic[0] == CONWAY
     for step in range(steps):
-        if conway:  # Written out twice so that each is compiled for its case.
-            _step(words, awake, step & 1, logic, conway)
-        else:
-            _step(words, awake, step & 1, logic, conway)
+        _step(words, awake, step & 1, logic)
 
 
 @helper
-def _step(words: Words, awake: Words, parity: int, logic: Words, conway: bool) -> None:
+def _step(words: Words, awake: Words, parity: int, logic: RuleWords) -> None:
     now, then = parity * AWAKE_WORDS, (1 - parity) * AWAKE_WORDS
     source, target = parity * BOARD_WORDS, (1 - parity) * BOARD_WORDS
     columns = awake[u64(now + COLUMNS)] & _STEPPED_COLUMNS
@@ -77,7 +73,7 @@ def _step(words: Words, awake: Words, parity: int, logic: Words, conway: bool) -
             above, middle = _band(words, source + at - LANES), _band(words, source + at)
             north = _preceding(above, middle)
             south = _following(middle, _band(words, source + at + LANES))
-            new = next_cells(north, middle, south, logic, conway)
+            new = next_cells(north, middle, south, logic)
             changed = new ^ load(words, target + at)
             store(words, target + at, new)
             lines = nonzero_halves(changed)

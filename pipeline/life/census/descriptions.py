@@ -4,9 +4,11 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from pipeline.base.text import counted, listed
+
+FATES = ("extinct", "settled", "growing", "open")
 
 MOST_DESCRIBED = 20  # A command with more runs sums them up.
 _MOST_NAMED = 12  # Sorts of object in one sentence.
@@ -80,6 +82,16 @@ CATAGOLUE_PERCENT = {
     "xp2_7e": 0.219,
     "xs12_g8o653z11": 0.159,
 }
+
+
+class Object(NamedTuple):
+    """`cells` is the least population of any phase; None if the apgcode does not determine it."""
+
+    apgcode: str
+    kind: str
+    name: str | None
+    period: int
+    cells: int | None
 
 
 def describe_run(run: Mapping[str, Any], objects: Iterable[Mapping[str, Any]] = ()) -> str:

@@ -23,12 +23,11 @@ from pipeline.life.ash.proof import (
 from pipeline.life.boards.rules import Rule
 from pipeline.life.boards.setup import Setup
 from pipeline.life.census.bounded import ash_in_world
-from pipeline.life.census.objects import Object, count_objects
+from pipeline.life.census.descriptions import Object
+from pipeline.life.census.objects import count_objects
 from pipeline.life.engines import TILES
 from pipeline.life.runs.series import Growth, Summary, find_growth, settled_step
 from pipeline.life.runs.trajectory import Trajectory
-
-FATES = ("extinct", "settled", "growing", "open")
 
 _WORK_PER_BOARD = 1000  # Handling one board costs as much as this many of its cells.
 # A pattern file's run is tried whatever its counts say, if it is this small: it may be too short

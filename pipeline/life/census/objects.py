@@ -23,7 +23,7 @@ from pipeline.life.ash.orbits import EVER_MOST_ORBIT_CELLS, Orbit, find_orbit, t
 from pipeline.life.ash.proof import Ash
 from pipeline.life.boards.neighbourhoods import ARRANGEMENTS, CENTRE
 from pipeline.life.boards.rules import LIFE, Rule
-from pipeline.life.census.descriptions import NAMES, speed_of
+from pipeline.life.census.descriptions import NAMES, Object, speed_of
 from pipeline.life.formats.apgcode import decode, encode
 
 # Past either, Catagolue calls an object oversized, and gives just a prefix such as `ov_p177`.
@@ -39,16 +39,6 @@ Crowd = frozenset[tuple[int, int]]
 
 MOST_CUT_CELLS = 1_500_000  # Over all the phases of different groups.
 _MOST_TRIES = 2000  # Of ways to join islands. After that, the best so far is taken.
-
-
-class Object(NamedTuple):
-    """`cells` is the least population of any phase; None if the apgcode does not determine it."""
-
-    apgcode: str
-    kind: str
-    name: str | None
-    period: int
-    cells: int | None
 
 
 def count_objects(ash: Ash) -> Counter[Object]:

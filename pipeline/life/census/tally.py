@@ -1,8 +1,4 @@
-"""What many soups leave: a census in Catagolue's sense.
-
-`settle_soup` is the general path, and defines every result. The arena gives the same for nearly
-every soup, many times as fast.
-"""
+"""What many soups leave: a census in Catagolue's sense."""
 
 import re
 from collections import Counter
@@ -11,19 +7,14 @@ from dataclasses import dataclass, field
 from typing import ClassVar, NamedTuple
 
 from pipeline.life.boards.rules import LIFE, SLUG, Rule, rule_of_slug
-from pipeline.life.boards.setup import Setup
-from pipeline.life.boards.soups import CATAGOLUE_SYMMETRIES, catagolue_soup
-from pipeline.life.census.fates import Fate, fate_of
-from pipeline.life.census.group_kernels import FIRST_SEEDS
-from pipeline.life.census.objects import Object
-from pipeline.life.engines import AUTO
-from pipeline.life.runs.running import run
-from pipeline.life.runs.trajectory import Trajectory
+from pipeline.life.boards.soups import CATAGOLUE_SYMMETRIES
+from pipeline.life.census.descriptions import Object
 
 LAST_STEP = 50_000  # Of one soup.
 _MOST_LIVE = 10_000  # Of a soup without symmetry.
 
 ROOT = r"\w{0,48}"
+FIRST_SEEDS = 10  # Of the soups that leave an object
 LONG_LIVED = "long-lived"
 MOST_FINDS = {"growing": 1000, "open": 1000, LONG_LIVED: 10}
 
@@ -85,7 +76,8 @@ class Find(NamedTuple):
 
 
 class Settled(NamedTuple):
-    fate: Fate
+    fate: str
+    objects: Counter[Object]
     find: Find
     has_exploded: bool
 
@@ -113,8 +105,8 @@ class Tally:
         ]
 
     def note(self, soup: Settled) -> None:
-        self.fates[soup.fate.name] += 1
-        for found, count in (soup.fate.census.objects or {}).items():
+        self.fates[soup.fate] += 1
+        for found, count in soup.objects.items():
             self.count(found, count, [soup.find.soup])
         self.keep([soup.find])
 
@@ -129,17 +121,3 @@ class Tally:
         """No soup that settles before this step is among the longest-lived."""
         steps = [find.step for find in self.finds if find.why == LONG_LIVED]
         return steps[-1] if len(steps) == MOST_FINDS[LONG_LIVED] else 0
-
-
-def settle_soup(soups: Soups, soup: int, engine: str = AUTO) -> Settled:
-    """What `simulate` and `analyze` make of it."""
-    setup = Setup(catagolue_soup(soups.symmetry, soups.seed(soup)).cells, soups.rule)
-    history = run(
-        setup, LAST_STEP, until_settled=True, label=None, engine=engine, max_live=soups.max_live
-    )
-    summary = history.summary()
-    trajectory = Trajectory(setup, ending=history.ending, earlier=history)
-    fate = fate_of(trajectory, history.steps, summary, is_soup=True)
-    if fate.name in MOST_FINDS:
-        return Settled(fate, Find(soup, fate.name, history.steps), history.final > soups.max_live)
-    return Settled(fate, Find(soup, LONG_LIVED, summary.settled_step or 0), False)

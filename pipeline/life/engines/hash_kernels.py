@@ -14,10 +14,11 @@ word for each step. Above it they are its eight parts, and `tally_kernels` adds 
 
 from numpy import uint64 as u64
 
-from pipeline.base.arrays import Ints, Words
+from pipeline.base.arrays import Ints
 from pipeline.base.compiled import helper, kernel, subroutine
 from pipeline.base.instructions import LANES, load, signed, store
 from pipeline.life.engines.leaf_kernels import step_square
+from pipeline.life.engines.logic_kernels import RuleWords
 from pipeline.life.engines.node_kernels import (
     COUNTS,
     LEAF_LEVEL,
@@ -44,7 +45,14 @@ _NODE, _DONE, _INNER, _RESULTS, STACK_FIELDS = 0, 1, 2, 15, 28
 
 @kernel
 def leap(
-    n: Nodes, logic: Words, stack: Ints, root: int, top: int, power: int, counting: bool, work: int
+    n: Nodes,
+    logic: RuleWords,
+    stack: Ints,
+    root: int,
+    top: int,
+    power: int,
+    counting: bool,
+    work: int,
 ) -> int:
     """The centre of a root of level `top` after 2^power steps.
 
@@ -95,7 +103,7 @@ def has_room(n: Nodes) -> bool:
 
 
 @subroutine
-def short_part(n: Nodes, logic: Words, node: int, level: int, quadrant: int) -> int:
+def short_part(n: Nodes, logic: RuleWords, node: int, level: int, quadrant: int) -> int:
     """The node of the level below whose centre is a quadrant of this one's centre."""
     x, y = quadrant & 1, quadrant >> 1
     nw = _ninth_centre(n, logic, node, level, x, y)
@@ -105,7 +113,7 @@ def short_part(n: Nodes, logic: Words, node: int, level: int, quadrant: int) -> 
 
 
 @subroutine
-def _ninth_centre(n: Nodes, logic: Words, node: int, level: int, x: int, y: int) -> int:
+def _ninth_centre(n: Nodes, logic: RuleWords, node: int, level: int, x: int, y: int) -> int:
     ninth = _ninth(n, node, x, y)
     if level - 1 == SQUARE_LEVEL:
         return step_square(n, logic, ninth, signed(0), signed(0))
@@ -148,7 +156,7 @@ def _known(n: Nodes, node: int, level: int, power: int, counting: bool) -> int:
 
 
 @helper
-def _next_inner(n: Nodes, logic: Words, frame: Ints, level: int, power: int) -> int:
+def _next_inner(n: Nodes, logic: RuleWords, frame: Ints, level: int, power: int) -> int:
     done = frame[_DONE]
     if done < 9:
         inner = _ninth(n, frame[_NODE], done % 3, done // 3)
@@ -197,7 +205,7 @@ def _add_series(n: Nodes, node: int, to: int, length: int) -> None:
 
 
 @helper
-def _finish_square(n: Nodes, logic: Words, node: int, power: int, counting: bool) -> int:
+def _finish_square(n: Nodes, logic: RuleWords, node: int, power: int, counting: bool) -> int:
     row, steps = n.fields[u64(node)], signed(1 << SQUARE_LEVEL - 2)
     is_short = power < SQUARE_LEVEL - 2
     if counting and not row[COUNTS]:

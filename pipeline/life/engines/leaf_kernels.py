@@ -18,7 +18,7 @@ from pipeline.base.instructions import (
     store,
     sum_of,
 )
-from pipeline.life.engines.logic_kernels import CONWAY, Band, band, next_rows
+from pipeline.life.engines.logic_kernels import Band, RuleWords, band, next_rows
 from pipeline.life.engines.node_kernels import LEAF_WORDS, LOW_HALF, Nodes, child, leaf
 
 _PITCH = 64 + LANES  # Two generations lie between three bands of empty rows.
@@ -27,12 +27,12 @@ _new_leaf = local_words(LEAF_WORDS)
 
 
 @subroutine
-def step_square(n: Nodes, logic: Words, node: int, steps: int, counts: int) -> int:
+def step_square(n: Nodes, logic: RuleWords, node: int, steps: int, counts: int) -> int:
     """The leaf at the centre of a node of four leaves, after up to 16 steps.
 
     Unless `counts` is 0, the centre's counts at each step are written to the words from there.
     """
-    rows, conway = _generations(), logic[0] == CONWAY
+    rows = _generations()
     for row in range(0, LANES + 2 * _PITCH, LANES):
         store(rows, row, splat(0))
     now, then = signed(LANES), signed(LANES + _PITCH)
@@ -40,10 +40,7 @@ def step_square(n: Nodes, logic: Words, node: int, steps: int, counts: int) -> i
     for step in range(1, steps + 1):
         # Only rows that life can have reached, and that can still affect the centre.
         start, stop = max(top - step, 16 - steps + step), min(bottom + step, 48 + steps - step)
-        if conway:  # Written out twice so that each is compiled for its case.
-            _step_rows(rows, now, then, start & -LANES, stop, logic, conway)
-        else:
-            _step_rows(rows, now, then, start & -LANES, stop, logic, conway)
+        _step_rows(rows, now, then, start & -LANES, stop, logic)
         now, then = then, now
         if counts:
             n.words[u64(counts + step - 1)] = _count_centre(rows, now, then)
@@ -76,13 +73,11 @@ def _band(rows: Words, at: int) -> Band:
 
 
 @helper
-def _step_rows(
-    rows: Words, now: int, then: int, start: int, stop: int, logic: Words, conway: bool
-) -> None:
+def _step_rows(rows: Words, now: int, then: int, start: int, stop: int, logic: RuleWords) -> None:
     above, middle = _band(rows, now + start - LANES), _band(rows, now + start)
     for row in range(start, stop, LANES):
         below = _band(rows, now + row + LANES)
-        store(rows, then + row, next_rows(above, middle, below, logic, conway))
+        store(rows, then + row, next_rows(above, middle, below, logic))
         above, middle = middle, below
 
 

@@ -1,4 +1,4 @@
-"""A rule as data that `logic_kernels` can run, so that a new rule starts with no compiling.
+"""A rule as data that `logic_kernels` can run, so that all rules but Conway's share one compiling.
 
 A non-totalistic rule is a decision diagram. Every value in it has a *slot*: dead, alive, the
 nine cells in reading order, and then the nodes.
@@ -17,12 +17,12 @@ from pipeline.life.boards.rules import LIFE, Rule
 from pipeline.life.engines.logic_kernels import (
     ADDRESS,
     CIRCUIT_WORDS,
-    CONWAY,
     DIAGRAM,
     FIRST_CELL,
     FIRST_NODE,
     INTERPRETED,
     TOTALS,
+    RuleWords,
 )
 
 WORTH_COMPILING = 100_000  # Interpreting a diagram so many times takes about as long.
@@ -49,9 +49,10 @@ class Logic:
         self._diagram: Diagram | None = None
         self._circuit: Circuit | None = None
         self._compiling = Lock()
+        self.words: RuleWords = None
         if rule.table == LIFE.table:
-            words = [CONWAY]
-        elif rule.totals:
+            return
+        if rule.totals:
             masks = [-1 if count in half else 0 for count in range(9) for half in rule.totals]
             words = [TOTALS, *masks]
         else:
@@ -61,7 +62,9 @@ class Logic:
 
     def compile_if_much_used(self) -> None:
         """A sweep over many rules on small boards is quicker if none of them is compiled."""
-        if self._diagram and not self._circuit and self.words[INTERPRETED] >= WORTH_COMPILING:
+        if self.words is None or self._diagram is None or self._circuit:
+            return
+        if self.words[INTERPRETED] >= WORTH_COMPILING:
             with self._compiling:
                 self._circuit = self._circuit or Circuit(self._diagram)
                 self.words[ADDRESS] = self._circuit.address

@@ -27,10 +27,13 @@ from pipeline.base.instructions import (
     store,
 )
 
-# The kinds of logic. After TOTALS come two words for each count from 0 to 8, which are all ones if
-# it gives birth and survival. After DIAGRAM come the ADDRESS of its circuit or 0, how often it has
-# been INTERPRETED, and from LEVELS on what `logic._listed` describes.
-CONWAY, TOTALS, DIAGRAM = range(3)
+# A rule as kernels take it. Conway's is None, for which they are compiled without the other rules.
+RuleWords = Words | None
+
+# The first word of another rule. After TOTALS come two words for each count from 0 to 8, which are
+# all ones if it gives birth and survival. After DIAGRAM come the ADDRESS of its circuit or 0, how
+# often it has been INTERPRETED, and from LEVELS on what `logic._listed` describes.
+TOTALS, DIAGRAM = range(2)
 ADDRESS, INTERPRETED, LEVELS = 1, 2, 3
 CIRCUIT_WORDS = LANES // 2  # That a circuit takes at a time. More would not stay in registers.
 # The slots of a diagram; see `logic`.
@@ -55,9 +58,9 @@ def band(west: Lanes, cell: Lanes, east: Lanes) -> Band:
 
 
 @helper
-def next_rows(above: Band, here: Band, below: Band, logic: Words, conway: bool) -> Lanes:
+def next_rows(above: Band, here: Band, below: Band, logic: RuleWords) -> Lanes:
     """The next state of the middle one of three bands of eight rows."""
-    return next_cells(_preceding(above, here), here, _following(here, below), logic, conway)
+    return next_cells(_preceding(above, here), here, _following(here, below), logic)
 
 
 def for_bands(instruction: Binary) -> Callable[[Band, Band], Band]:
@@ -72,17 +75,14 @@ _preceding, _following = for_bands(preceding), for_bands(following)
 
 
 @helper
-def next_cells(north: Band, here: Band, south: Band, logic: Words, conway: bool) -> Lanes:
-    """The next state of some rows, given the row above each and the row below.
-
-    Where `conway` is a constant, the compiler leaves out the code that is not needed.
-    """
-    if not conway and logic[0] == DIAGRAM:
+def next_cells(north: Band, here: Band, south: Band, logic: RuleWords) -> Lanes:
+    """The next state of some rows, given the row above each and the row below."""
+    if logic is not None and logic[0] == DIAGRAM:
         return _by_diagram(north, here, south, logic)
     west, cell, east, _, _ = here
     ones, carry = _add(north[3], west ^ east, south[3])
     twos, fours = _add(north[4], west & east, south[4])
-    if conway:
+    if logic is None:
         return (twos ^ carry) & ~fours & (ones | cell)
     return _by_totals(cell, ones, twos, carry, fours, logic)
 

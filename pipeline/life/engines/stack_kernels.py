@@ -10,10 +10,10 @@ import numpy as np
 from numpy import uint64 as u64
 from numpy.typing import NDArray
 
-from pipeline.base.arrays import Ints, Words
+from pipeline.base.arrays import Ints
 from pipeline.base.compiled import helper, kernel
 from pipeline.base.instructions import LANES, load_bytes, store_bytes
-from pipeline.life.engines.logic_kernels import CONWAY, Band, next_cells, summed
+from pipeline.life.engines.logic_kernels import Band, RuleWords, next_cells, summed
 
 Bytes = NDArray[np.uint8]
 
@@ -23,7 +23,7 @@ LANE_BYTES = 8 * LANES
 
 class Sheets(NamedTuple):
     width: int  # Of a board, without the margin
-    logic: Words
+    logic: RuleWords
     copies: Ints  # Rows of two places in a sheet: one in the margin, and the cell that it shows.
     inside: Bytes  # All ones, except in the margin
     stuck: Bytes
@@ -70,7 +70,7 @@ def _step(s: Sheets, now: Bytes, then: Bytes) -> None:
     line = s.width + 2
     for at in range(line + 1, len(now) - LANE_BYTES - line - 1, LANE_BYTES):
         north, here, south = _band(now, at - line), _band(now, at), _band(now, at + line)
-        new = next_cells(north, here, south, s.logic, s.logic[0] == CONWAY)
+        new = next_cells(north, here, south, s.logic)
         store_bytes(then, at, new & load_bytes(s.inside, at) | load_bytes(s.stuck, at))
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from numpy import uint64 as u64
 
-from pipeline.base.arrays import Ints, Words
+from pipeline.base.arrays import Ints
 from pipeline.base.compiled import helper, kernel
 from pipeline.base.instructions import LANES, load, local_words, lowest_bit, signed, splat, store
 from pipeline.life.engines.hash_kernels import (
@@ -18,6 +18,7 @@ from pipeline.life.engines.hash_kernels import (
     short_part,
 )
 from pipeline.life.engines.interface import LOG_BORN, LOG_LIVE
+from pipeline.life.engines.logic_kernels import RuleWords
 from pipeline.life.engines.node_kernels import COUNTS, HALF, LOW_HALF, TOO_MANY, Nodes
 
 OVERFLOW = -1
@@ -33,7 +34,7 @@ class Tally(NamedTuple):
 
 @kernel
 def tally(
-    n: Nodes, logic: Words, t: Tally, root: int, top: int, power: int, log: Ints, step: int
+    n: Nodes, logic: RuleWords, t: Tally, root: int, top: int, power: int, log: Ints, step: int
 ) -> int:
     """Log some steps of a stride that `leap` has counted, from `step` on.
 
@@ -57,7 +58,7 @@ def tally(
 
 
 @helper
-def _list_parts(n: Nodes, logic: Words, t: Tally, level: int, power: int, step: int) -> None:
+def _list_parts(n: Nodes, logic: RuleWords, t: Tally, level: int, power: int, step: int) -> None:
     end = t.ends[level]
     for i in range(t.ends[level + 1], t.ends[level]):
         node = signed(t.parts[i])

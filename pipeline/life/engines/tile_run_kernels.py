@@ -7,6 +7,7 @@ from pipeline.base.compiled import helper, kernel
 from pipeline.base.instructions import ONE, ZERO, leading_zeros, lowest_bit, popcount, signed
 from pipeline.life.boards.bitmap_kernels import append
 from pipeline.life.engines.interface import LOG_BORN, LOG_LIVE, LOG_SIGNATURE
+from pipeline.life.engines.logic_kernels import RuleWords
 from pipeline.life.engines.tile_step_kernels import cross_seams, step_tiles, touches_border
 from pipeline.life.engines.tile_table_kernels import (
     ALL_BORN,
@@ -15,7 +16,6 @@ from pipeline.life.engines.tile_table_kernels import (
     BORDER_STEP,
     BOTTOM,
     FINITE,
-    JOINED,
     LAST,
     LEFT,
     LIVE,
@@ -24,6 +24,7 @@ from pipeline.life.engines.tile_table_kernels import (
     USED,
     WANTING,
     WATCHING,
+    Seams,
     Tiles,
     X,
     Y,
@@ -38,17 +39,26 @@ _ODD = u64(0x9E3779B97F4A7C15)
 
 
 @kernel
-def advance(t: Tiles, steps: int, log: Ints, sign_every: int, budget: int) -> tuple[int, bool]:
+def advance(
+    t: Tiles,
+    logic: RuleWords,
+    seams: Seams | None,
+    stuck: Ints,
+    steps: int,
+    log: Ints,
+    sign_every: int,
+    budget: int,
+) -> tuple[int, bool]:
     """Take `steps` steps, or about `budget` tile steps.
 
     Returns how many steps were taken, and whether there is still room.
     """
     taken = signed(0)
     while taken < steps and budget > 0:
-        if not _begin_step(t):
+        if not _begin_step(t, seams):
             return taken, False
-        more_live, more_born = step_tiles(t, signed(1), t.board[USED])
-        _end_step(t, more_live, more_born, log, taken, sign_every)
+        more_live, more_born = step_tiles(t, logic, signed(1), t.board[USED])
+        _end_step(t, stuck, more_live, more_born, log, taken, sign_every)
         taken, budget = taken + 1, budget - t.board[USED]
     return taken, True
 
@@ -57,30 +67,34 @@ def advance(t: Tiles, steps: int, log: Ints, sign_every: int, budget: int) -> tu
 
 
 @kernel
-def begin_step(t: Tiles) -> bool:
-    return _begin_step(t)
+def begin_step(t: Tiles, seams: Seams | None) -> bool:
+    return _begin_step(t, seams)
 
 
 @kernel
-def step_share(t: Tiles, start: int, stop: int) -> tuple[int, int]:
-    return step_tiles(t, start, stop)
+def step_share(t: Tiles, logic: RuleWords, start: int, stop: int) -> tuple[int, int]:
+    return step_tiles(t, logic, start, stop)
 
 
 @kernel
-def end_step(t: Tiles, more_live: int, more_born: int, log: Ints, row: int, every: int) -> None:
-    _end_step(t, more_live, more_born, log, row, every)
+def end_step(
+    t: Tiles, stuck: Ints, more_live: int, more_born: int, log: Ints, row: int, every: int
+) -> None:
+    _end_step(t, stuck, more_live, more_born, log, row, every)
 
 
 @helper
-def _begin_step(t: Tiles) -> bool:
+def _begin_step(t: Tiles, seams: Seams | None) -> bool:
     """Copy cells across seams and add tiles into which life may spread; False if out of room."""
-    if t.board[JOINED] and not cross_seams(t):
+    if seams is not None and not cross_seams(t, seams):
         return False
     return not t.board[WANTING] or add_wanted_tiles(t)
 
 
 @helper
-def _end_step(t: Tiles, more_live: int, more_born: int, log: Ints, row: int, every: int) -> None:
+def _end_step(
+    t: Tiles, stuck: Ints, more_live: int, more_born: int, log: Ints, row: int, every: int
+) -> None:
     """Relight stuck cells, and fill a row of the log if there is one.
 
     `more_live` and `more_born` are the sums of what `step_tiles` returned.
@@ -88,7 +102,7 @@ def _end_step(t: Tiles, more_live: int, more_born: int, log: Ints, row: int, eve
     board = t.board
     board[STEP] += 1
     parity = board[STEP] & 1
-    for x, y in t.stuck:
+    for x, y in stuck:
         tile, cell = find(t, x >> 6, y >> 6), ONE << u64(x & 63)
         if not t.words[start_of(tile, parity) + (y & 63)] & cell:
             light(t, tile, y & 63, cell)

@@ -9,7 +9,7 @@ from typing import Any
 from numpy import uint64 as u64
 
 from pipeline.base.arrays import Ints, Words
-from pipeline.base.compiled import helper, kernel, subroutine
+from pipeline.base.compiled import helper, subroutine
 from pipeline.base.instructions import (
     LANES,
     ONE,
@@ -25,7 +25,7 @@ from pipeline.base.instructions import (
     sum_of,
     union_of,
 )
-from pipeline.life.engines.logic_kernels import CONWAY, Band, band, next_rows
+from pipeline.life.engines.logic_kernels import Band, RuleWords, band, next_rows
 from pipeline.life.engines.tile_table_kernels import (
     ALL,
     COLUMNS,
@@ -40,6 +40,7 @@ from pipeline.life.engines.tile_table_kernels import (
     STEP,
     TOP,
     USED,
+    Seams,
     Tiles,
     X,
     Y,
@@ -55,29 +56,26 @@ Starts = tuple[int, int, int]  # Where one generation of three tiles side by sid
 
 
 @helper
-def step_tiles(t: Tiles, start: int, stop: int) -> tuple[int, int]:
+def step_tiles(t: Tiles, logic: RuleWords, start: int, stop: int) -> tuple[int, int]:
     """Compute the next generation of some tiles, while other threads may do the others.
 
     Returns by how much their live count and births differ from two steps before.
     """
-    parity, conway = (t.board[STEP] + 1) & 1, t.logic[0] == CONWAY
+    parity = (t.board[STEP] + 1) & 1
     shared = start > 1 or stop < t.board[USED]
     more_live = more_born = 0
     for tile in range(max(start, 1), stop):
         due = t.due[u64(2 * tile + parity)]
         if due:
             t.due[u64(2 * tile + parity)] = ZERO
-            if conway:  # Written out twice so that each is compiled for its case.
-                live, born = _step_tile(t, tile, parity, due, shared, conway)
-            else:
-                live, born = _step_tile(t, tile, parity, due, shared, conway)
+            live, born = _step_tile(t, logic, tile, parity, due, shared)
             more_live, more_born = more_live + live, more_born + born
     return more_live, more_born
 
 
 @helper
 def _step_tile(
-    t: Tiles, tile: int, parity: int, due: Any, shared: bool, conway: bool
+    t: Tiles, logic: RuleWords, tile: int, parity: int, due: Any, shared: bool
 ) -> tuple[int, int]:
     words, fields = t.words, t.info[u64(tile)]
     out, inside = start_of(tile, parity), len(words) - MASK_WORDS + 64 * fields[ROWS]
@@ -91,7 +89,7 @@ def _step_tile(
         if row + LANES == 64:
             here = _starts(fields, signed(SOUTH), parity)
         below = _band(words, here, (row + LANES) & 63)
-        new = next_rows(above, middle, below, t.logic, conway) & columns & load(words, inside + row)
+        new = next_rows(above, middle, below, logic) & columns & load(words, inside + row)
         changed = new ^ load(words, out + row)
         changed_columns = changed_columns | changed
         changed_rows |= nonzero(changed) << u64(row)
@@ -128,17 +126,18 @@ def _band(words: Words, starts: Starts, row: int) -> Band:
 
 
 @subroutine
-def cross_seams(t: Tiles) -> bool:
+def cross_seams(t: Tiles, seams: Seams) -> bool:
     """Light the cells just outside the world that copy live ones; False if out of room.
 
     The next step masks them off.
     """
     for tile in range(1, t.board[USED]):
         for edge in range(4):
-            cells = _on_edge(t, tile, edge) if t.seams[edge, 0] >= 0 else ZERO
-            if cells and not _show_again(t, edge, 64 * t.info[tile, X if edge < 2 else Y], cells):
+            cells = _on_edge(t, tile, edge) if seams.edges[edge, 0] >= 0 else ZERO
+            first = 64 * t.info[tile, X if edge < 2 else Y]
+            if cells and not _show_again(t, seams, edge, first, cells):
                 return False
-    for x, y, from_x, from_y in t.corners:
+    for x, y, from_x, from_y in seams.corners:
         start = start_of(find(t, from_x >> 6, from_y >> 6), t.board[STEP] & 1)
         lives = t.words[start + (from_y & 63)] >> u64(from_x & 63) & ONE
         if lives and not _light_line(t, y, x, ONE << u64(x & 63), is_row=True):
@@ -146,7 +145,7 @@ def cross_seams(t: Tiles) -> bool:
     return True
 
 
-@kernel
+@subroutine
 def touches_border(t: Tiles) -> bool:
     """Whether a live cell lies on an edge."""
     cells = ZERO
@@ -182,9 +181,9 @@ def _on_edge(t: Tiles, tile: int, edge: int) -> Any:
 
 
 @helper
-def _show_again(t: Tiles, edge: int, first: int, cells: Any) -> bool:
+def _show_again(t: Tiles, seams: Seams, edge: int, first: int, cells: Any) -> bool:
     """Light the copies of up to 64 cells of an edge, of which bit 0 lies `first` along it."""
-    side, sign, shift = t.seams[edge]
+    side, sign, shift = seams.edges[edge]
     line = t.board[TOP + side] - 1 + side % 2
     if sign > 0 and not shift:
         return _light_line(t, line, first, cells, side < 2)

@@ -28,8 +28,8 @@ NORTH, HERE, SOUTH = AROUND + 1, AROUND + 4, AROUND + 7
 # The fields of the whole board. Live cells lie in LEFT <= x < RIGHT and TOP <= y < BOTTOM.
 # BORDER_STEP is WATCHING in a box until a live cell lies on its edge, and UNWATCHED elsewhere.
 # ALL_LIVE and ALL_BORN are the sums of all counts, by parity.
-STEP, USED, TOP, BOTTOM, LEFT, RIGHT, FINITE, JOINED, B0, WANTING, BORDER_STEP = range(11)
-ALL_LIVE, ALL_BORN, BOARD_FIELDS = 11, 13, 15
+STEP, USED, TOP, BOTTOM, LEFT, RIGHT, FINITE, B0, WANTING, BORDER_STEP = range(10)
+ALL_LIVE, ALL_BORN, BOARD_FIELDS = 10, 12, 14
 WATCHING, UNWATCHED = -1, -2
 
 
@@ -39,10 +39,13 @@ class Tiles(NamedTuple):
     info: Ints  # A row of fields for each tile
     slots: Ints  # A hash table from a tile's place to its number
     board: Ints  # The board's fields
-    logic: Words  # The rule
-    seams: Ints  # For each edge: side, sign, shift; the side is -1 where there is no seam
+
+
+class Seams(NamedTuple):
+    """Of a world with joined edges. Others have None, for which less is compiled."""
+
+    edges: Ints  # For each: side, sign, shift; the side is -1 where there is no seam
     corners: Ints  # x, y outside a corner, and the x, y that it copies
-    stuck: Ints  # x, y
 
 
 @helper

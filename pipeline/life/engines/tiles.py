@@ -24,8 +24,7 @@ from pipeline.life.engines.tile_run_kernels import (
     step_share,
     write_bitmap,
 )
-from pipeline.life.engines.tile_step_kernels import touches_border
-from pipeline.life.engines.tile_table_kernels import BORDER_STEP, STEP, USED, Tiles, X, Y
+from pipeline.life.engines.tile_table_kernels import BORDER_STEP, STEP, USED, Seams, Tiles, X, Y
 
 _TILE_BYTES = 8 * (2 * table.GENERATION_WORDS + table.FIELDS + 4)
 _LEAST_CAPACITY = 32
@@ -55,7 +54,7 @@ class TileEngine:
         if setup.stuck:
             self._stuck = np.array(setup.stuck, np.int64) + np.array([self._dx, self._dy])
         self._load(cells, frame.board, frame.least_capacity)
-        if frame.board[BORDER_STEP] == table.WATCHING and touches_border(self._tiles):
+        if frame.board[BORDER_STEP] == table.WATCHING and _lies_on_edge(cells, world):
             self._tiles.board[BORDER_STEP] = 0
 
     def advance(self, steps: int, log: Ints = NO_LOG, sign_every: int = 0) -> int:
@@ -64,7 +63,8 @@ class TileEngine:
         if tiles.board[USED] >= 2 * _TILES_PER_THREAD and cores() > 1:
             taken, has_room = self._advance_on_threads(steps, log, sign_every)
         else:
-            taken, has_room = advance(tiles, steps, log, sign_every, _TILES_PER_CALL)
+            setting = self._logic.words, self._frame.seams, self._stuck
+            taken, has_room = advance(tiles, *setting, steps, log, sign_every, _TILES_PER_CALL)
         if taken:
             self._live = tiles.board.item(table.ALL_LIVE + tiles.board.item(STEP) % 2)
         if not has_room:
@@ -96,13 +96,13 @@ class TileEngine:
         steps = min(steps, 1 + _TILES_PER_POOL // int(tiles.board[USED]))
         with Pool(min(cores(), int(tiles.board[USED]) // _TILES_PER_THREAD)) as pool:
             for taken in range(steps):
-                if not begin_step(tiles):
+                if not begin_step(tiles, self._frame.seams):
                     return taken, False
                 used = int(tiles.board[USED])
                 shares = list(spans(used, used // pool.size + 1))
-                sums = pool.each(lambda share: step_share(tiles, *share), shares)
+                sums = pool.each(lambda share: step_share(tiles, self._logic.words, *share), shares)
                 more_live, more_born = map(sum, zip(*sums, strict=True))
-                end_step(tiles, more_live, more_born, log, taken, sign_every)
+                end_step(tiles, self._stuck, more_live, more_born, log, taken, sign_every)
         return steps, True
 
     def _make_room(self) -> None:
@@ -131,17 +131,7 @@ class TileEngine:
         slots = np.zeros(2 << capacity.bit_length(), np.int32)
         board = board.copy()
         board[USED], board[table.ALL_LIVE :] = 1, 0
-        tiles = Tiles(
-            words,
-            due,
-            info,
-            slots,
-            board,
-            self._logic.words,
-            frame.seams,
-            frame.corners,
-            self._stuck,
-        )
+        tiles = Tiles(words, due, info, slots, board)
         for start, stop in spans(len(cells.words) or 1, _WORDS_PER_CALL):
             progress.stop_if_cancelled()
             piece = cells.places[start:stop], cells.words[start:stop]
@@ -155,6 +145,13 @@ class TileEngine:
             require_memory(size, f"the pattern, {board[STEP]:,} steps on,", advice)
 
 
+def _lies_on_edge(cells: Bitmap, world: World) -> bool:
+    """Whether a live cell does. An infinite side has no edge."""
+    left, top, width, height = cells.bounds
+    sides = (left, width, world.width), (top, height, world.height)
+    return any(size and span and start in (0, size - span) for start, span, size in sides)
+
+
 @dataclass(frozen=True)
 class _Frame:
     """A world as the kernels take it."""
@@ -162,8 +159,7 @@ class _Frame:
     margin: int  # Room before a bounded side, for the copies across a seam.
     least_capacity: int
     board: Ints
-    seams: Ints
-    corners: Ints
+    seams: Seams | None
     row_masks: Words
 
 
@@ -175,16 +171,17 @@ def _frame(world: World, b0: bool) -> _Frame:
     top, bottom = (margin, margin + world.height) if world.height else (-_INFINITY, _INFINITY)
     board = np.zeros(table.BOARD_FIELDS, np.int64)
     board[[table.LEFT, table.RIGHT, table.TOP, table.BOTTOM]] = left, right, top, bottom
-    board[[table.FINITE, table.JOINED, table.B0]] = world.finite, bool(seams), b0
+    board[[table.FINITE, table.B0]] = world.finite, b0
     board[BORDER_STEP] = table.UNWATCHED if seams or world == PLANE else table.WATCHING
     always_there = (right // 64 + 1) * (bottom // 64 + 1) if b0 else 0
     rows = np.arange(64)
     first, last = rows >= top % 64, rows <= (bottom - 1) % 64
+    edges = np.array([seams.get(edge, (-1, 0, 0)) for edge in range(4)], np.int64)
+    corners = np.array(world.corners(), np.int64).reshape(-1, 4) + margin
     return _Frame(
         margin,
         _LEAST_CAPACITY + 3 * always_there,
         board,
-        np.array([seams.get(edge, (-1, 0, 0)) for edge in range(4)], np.int64),
-        np.array(world.corners(), np.int64).reshape(-1, 4) + margin,
+        Seams(edges, corners) if seams else None,
         np.concatenate([rows >= 0, first, last, first & last]) * table.ALL,
     )

@@ -3,10 +3,13 @@
 import re
 from itertools import pairwise
 
+import numpy as np
+
 from pipeline.base.arrays import Flags
-from pipeline.base.errors import excerpt, fault
+from pipeline.base.errors import excerpt, fault, in_file
 from pipeline.base.progress import notices
-from pipeline.life.boards.pattern import Pattern
+from pipeline.life.boards.bitmap import Bitmap
+from pipeline.life.boards.pattern import Pattern, require_room
 from pipeline.life.formats import run_lengths
 from pipeline.life.formats.lines import Line, Passage, expect_only
 
@@ -84,7 +87,10 @@ def parse(passage: Passage) -> Pattern:
         rows.append(row.translate(to_marks))
     if not rows:
         raise fault(name, None, "the grid has no cells")
-    cells = run_lengths.from_rows(rows, "#", name)
+    marks = np.frombuffer("".join(rows).encode(), np.uint8).reshape(len(rows), -1)
+    cells = Bitmap.from_picture(marks == ord("#"))
+    with in_file(name):
+        require_room(cells.population, "the pattern")
     return Pattern(name, cells, size=(len(rows[0]), len(rows)), boxed=True)
 
 

@@ -12,7 +12,7 @@ from pipeline.base.arrays import Flags
 from pipeline.base.defaults import DATA
 from pipeline.base.text import counted, listed
 from pipeline.life.boards.rules import rule_title
-from pipeline.life.census.fates import FATES
+from pipeline.life.census.descriptions import FATES
 from pipeline.life.formats import apgcode
 from pipeline.render.document import Document, Finding, Gallery, Heading, Sheet, Text, Tile
 from pipeline.render.drawing import icon_svg

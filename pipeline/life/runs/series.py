@@ -75,7 +75,8 @@ def steady_growth(live: Ints) -> Growth | None:
     >>> steady_growth(np.array([step * (9, 12)[step % 2] // 2 for step in range(40)]))
     Growth(gain=9, period=2)
     """
-    if not (period := series_kernels.steady_period(live, max(EVIDENCE, len(live) // 4))):
+    evidence = max(EVIDENCE, len(live) // 4)
+    if not (period := series_kernels.steady_period(_read_only(live), evidence)):
         return None
     gain = int((live[-period:] - live[-2 * period : -period]).min())
     return Growth(gain, period) if gain > 0 else None
@@ -92,6 +93,10 @@ def periodic_from(live: Ints, period: int) -> int:
 
 
 def _periodic_tail(live: Ints, lag: int, evidence: int) -> tuple[int, int]:
-    return series_kernels.periodic_tail(
-        live, lag, evidence, np.empty(len(live) // 3 + 1, np.uint32)
-    )
+    matched = np.empty(len(live) // 3 + 1, np.uint32)
+    return series_kernels.periodic_tail(_read_only(live), lag, evidence, matched)
+
+
+def _read_only(live: Ints) -> Ints:
+    """As stored counts are. For an array that can be written, a kernel would be compiled again."""
+    return np.broadcast_to(live, live.shape)

@@ -10,10 +10,9 @@ from pipeline.base.errors import reason_of
 from pipeline.base.limits import Estimate
 from pipeline.base.progress import notices, stop_if_cancelled
 from pipeline.execution.jobs import Context, Job, Output
-from pipeline.life.census.descriptions import MOST_DESCRIBED, describe_run, speed_of
+from pipeline.life.census.descriptions import MOST_DESCRIBED, Object, describe_run, speed_of
 from pipeline.life.census.fates import Census, Fate, fate_of, limit_met
 from pipeline.life.census.identity import emitter_in_words
-from pipeline.life.census.objects import Object
 from pipeline.life.runs.counts import Counts
 from pipeline.life.runs.series import BYTES_PER_STEP, Summary
 from pipeline.life.stages.rounds import in_rounds, is_chosen

@@ -8,8 +8,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from pipeline.life.census.fates import FATES
-from pipeline.life.census.objects import Object
+from pipeline.life.census.descriptions import FATES, Object
 from pipeline.life.census.tally import MOST_FINDS, Find, Soups, Tally
 from pipeline.life.tables.runs import LIFE_OBJECTS
 from pipeline.store.kinds import Kind

@@ -36,7 +36,7 @@ def plain_graph(options, n):
     return graph
 
 
-@pytest.mark.parametrize("options", PUZZLES, ids=str)
+@pytest.mark.parametrize("options", PUZZLES)
 def test_every_pair_equals_a_plain_search(options, monkeypatch):
     n = 2 if options.get("variant") in ("double", "magnetic") or options.get("pegs") == 4 else 3
     graph, rows = plain_graph(options, n), pipeline.problems(n, all=True, **options)

@@ -10,7 +10,8 @@ from pipeline.life.boards.rules import LIFE, parse_rule
 from pipeline.life.boards.soups import CATAGOLUE_SYMMETRIES, catagolue_soup
 from pipeline.life.census import arena
 from pipeline.life.census.arena import tally_of
-from pipeline.life.census.tally import Find, Soups, Tally, settle_soup
+from pipeline.life.census.general_path import settle_soup
+from pipeline.life.census.tally import Find, Soups, Tally
 from pipeline.life.formats import parse_patterns
 from pipeline.life.formats.apgcode import decode
 

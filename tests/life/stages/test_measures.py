@@ -117,7 +117,7 @@ def test_a_sweep_is_ranked_from_frozen_to_chaotic(cli):
         )
     assert "activity_error" in cli("analyze --per-step").out
     page = pipeline.report().index.read_text()
-    assert "Activity is lowest at B3/S012345678, and highest at B2/S" in page
+    assert "lowest at Life without Death (B3/S012345678), and highest at Seeds (B2/S)" in page
     assert list(Path("reports").rglob("soup-*-measures.svg"))
 
 
