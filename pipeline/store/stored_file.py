@@ -179,6 +179,8 @@ class StoredFile:
         if version < self.table.since:
             raise DamagedFile(self.path, f"it does not carry format version {self.table.version}")
         with self._parquet() as file:
+            for value in (file.metadata.metadata or {}).values():
+                value.decode()  # Damage can hide the seal, and leave bytes that polars refuses.
             found, declared = file.schema_arrow, self.table.as_of(version).schema
             if (found.names, found.types) != (declared.names, declared.types):
                 raise DamagedFile(self.path, f"its columns are not those of {self.table.name}")

@@ -170,25 +170,36 @@ def test_two_writers_take_turns(cli):
     assert pipeline.read("life_runs")["seed"].sort().to_list() == [*range(1, 501)]
 
 
+def assert_a_flipped_bit_is_found(name, content, at, bit):
+    path = DATA / name
+    path.write_bytes(content[:at] + bytes([content[at] ^ 1 << bit]) + content[at + 1 :])
+    assert [Path(p.file) for p in pipeline.verify().problems] == [path.absolute()]
+    try:
+        seen = pipeline.read(path.parent.name)
+    except pipeline.PipelineError as error:
+        assert name in str(error)
+        path.write_bytes(content)
+    else:  # The bit was in the seal's own label.
+        path.write_bytes(content)
+        assert seen.equals(pipeline.read(path.parent.name))
+
+
 @pytest.mark.slow
-def test_every_flipped_bit_is_found_and_gives_no_number(cli, stored):
+def test_every_flipped_bit_is_found_and_gives_no_number(stored):
     draw = random.Random(1)
     for name, content in stored.items():
-        path = DATA / name
         for _ in range(12):
             at = draw.randrange(len(content) // draw.choice([1, 10]))
-            path.write_bytes(
-                content[:at] + bytes([content[at] ^ 1 << draw.randrange(8)]) + content[at + 1 :]
-            )
-            assert [Path(p.file) for p in pipeline.verify().problems] == [path.absolute()]
-            try:
-                seen = pipeline.read(path.parent.name)
-            except pipeline.PipelineError as error:
-                assert name in str(error)
-            else:  # The bit was in the seal's own label.
-                path.write_bytes(content)
-                assert seen.equals(pipeline.read(path.parent.name))
-        path.write_bytes(content)
+            assert_a_flipped_bit_is_found(name, content, at, draw.randrange(8))
+
+
+@pytest.mark.slow
+def test_so_is_each_bit_that_hides_the_seal(stored):
+    name = "hanoi_layers/classic-p3-n02-from1.parquet"
+    start = stored[name].rindex(b"crc32-of-file:")
+    for at in range(start - 2, start + len("crc32-of-file:")):
+        for bit in range(8):
+            assert_a_flipped_bit_is_found(name, stored[name], at, bit)
 
 
 @pytest.mark.parametrize("table", ["hanoi_edges", "hanoi_states", "life_steps", "life_cells"])
