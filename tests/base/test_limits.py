@@ -1,12 +1,14 @@
 import gzip
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from conftest import assert_refused, contents, saved, spawn
 
 import pipeline
 from pipeline.base import limits
+from pipeline.hanoi.solve import both_ends
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="caps memory as Linux does")
 
@@ -36,7 +38,11 @@ def capped(line, *more, gigabytes=1.5):
         ("export --n 30 --out graph.csv", ["disk"]),
         ("export --n 12 --out graph.svg", ["20,000 states"]),
         ("solve --n 40", ["--length-only"]),
-        ("solve --n 30 --pegs 4 --variant star --length-only", ["the largest n that does"]),
+        pytest.param(
+            "solve --n 30 --pegs 4 --variant star --length-only",
+            ["the largest n that does"],
+            marks=pytest.mark.slow,
+        ),
         ("search --n 17 --pegs 4 --count", ["memory", "leave out --count"]),
     ],
 )
@@ -77,11 +83,9 @@ def test_a_pattern_that_outgrows_memory_is_skipped():
 
 
 def test_a_search_from_both_ends_stops_before_memory_runs_out(cli, monkeypatch):
-    monkeypatch.setattr(
-        "pipeline.hanoi.solve.both_ends.memory_to_meet", lambda *_: 0
-    )  # Far too low
-    monkeypatch.setattr(limits, "free_memory", lambda: 10**7)
-    assert_refused(cli("solve --n 19 --pegs 9 --length-only"), "ends, after")
+    monkeypatch.setattr(both_ends, "memory_to_meet", lambda *_: 0)  # Far too low
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=10**7))
+    assert_refused(cli("solve --n 19 --pegs 9"), "ends, after")
 
 
 def test_discs_that_are_out_of_the_way_do_not_swell_the_estimate():
