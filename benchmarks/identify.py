@@ -73,4 +73,4 @@ def per_step(folder: Path, side: int = 256, steps: int = 1000) -> Iterator[Row]:
     yield Row(case, median(times[1:]), peer.seconds, "numpy", speedup=5)
 
 
-CASES = (golly, per_step)
+CASES = [golly, per_step]

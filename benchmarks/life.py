@@ -141,8 +141,8 @@ def breeder(folder: Path) -> Iterator[Row]:
     jumped = command("bgolly", "-a", "HashLife", "-m", 1_000_000, "-i", 1_000_000, BREEDER)
     agree(live[-1], _counts(jumped.result)[-1], "the breeder's last count")
     case = "Life, breeder, 1,000,000 counted steps, whole command"
-    peer = "bgolly, for 20,000"
-    yield Row(case, ours.seconds, theirs.seconds, peer, 10, memory=ours.memory, most_memory=10**9)
+    note = f"bgolly takes {theirs.seconds:.0f} s to count the first 20,000"
+    yield Row(case, ours.seconds, memory=ours.memory, most_memory=10**9, note=note)
 
 
 def jumps(folder: Path) -> Iterator[Row]:

@@ -1,7 +1,6 @@
 """Complete searches, against a plain one, against each other and against published values."""
 
 import json
-import resource
 import subprocess
 import sys
 import time
@@ -54,24 +53,18 @@ def queue(folder: Path) -> Iterator[Row]:
 
 
 def _lengths(folder: Path, variant: str, n: object, *more: str) -> tuple[Timed, list[int]]:
-    """A search's lengths on four pegs, and its time as processor time."""
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
     puzzle = ("--n", n, "--pegs", 4, "--variant", variant)
     run = pipeline("search", *puzzle, "--force", "--json", "--data", folder, *more)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
     rows = json.loads(run.result.splitlines()[-1])["searches"]
-    return run._replace(seconds=seconds), [row["length"] for row in rows]
+    return run, [row["length"] for row in rows]
 
 
 def cycle(folder: Path, n: int = 50) -> Iterator[Row]:
     _lengths(folder, "cyclic", 35, "--length-only")  # Compiles the kernels.
-    words = ("--n", f"1..{n}", "--pegs", 4, "--variant", "cyclic", "--length-only", "--json")
-    ours = pipeline("search", *words, "--force", "--data", folder)
+    ours, lengths = _lengths(folder, "cyclic", f"1..{n}", "--length-only")
     source = Path(__file__).with_name("remembering_search.cpp")
     command("c++", "-std=c++20", "-O3", "-march=native", "-o", folder / "peer", source)
     peer = command(folder / "peer", "12,23,34,41", n)
-    lengths = [row["length"] for row in json.loads(ours.result.splitlines()[-1])["searches"]]
     agree(lengths, [int(length) for length in peer.result.split()], "lengths")
     yield Row(
         f"`search --length-only` cyclic, 4 pegs, n = 1..{n}",
@@ -93,7 +86,8 @@ def line(folder: Path, n: int = 17) -> Iterator[Row]:
     agree(lengths, expected, "lengths")
     case = f"`search --length-only` linear, 4 pegs, n = {n}, in processor time"
     note = f"{lengths[-1]:,} moves"
-    yield Row(case, ours.seconds, peer.seconds, "`search`", 5, memory=ours.memory, note=note)
+    seconds = ours.processor_seconds, peer.processor_seconds
+    yield Row(case, *seconds, "`search`", 5, memory=ours.memory, note=note)
 
 
 def choice(folder: Path, n: int = 13) -> Iterator[Row]:

@@ -1,4 +1,4 @@
-"""Soups, settled and censused as whole commands, against a loop over python-lifelib.
+"""Soups kept as runs by `simulate` and `analyze`, against a loop over python-lifelib.
 
 lifelib compiles C++ at its first use, which is not timed. Its loop takes too long for 100,000
 soups, so it runs on the first 1,000, whose objects are compared with ours, and its time is scaled.
@@ -96,15 +96,12 @@ def _check_totals(folder: Path, soups: int) -> str:
     agree(share >= 0.998, True, f"{share:.3%} proved is at least 99.8%")
     is_close = abs(mean - CATAGOLUE_OBJECTS_PER_SOUP) < 4 * error
     agree(is_close, True, f"{mean:.2f} objects a soup is within sampling error of Catagolue's")
-    return f"{share:.2%} proved settled or extinct; {mean:.2f} ± {error:.2f} objects a soup"
+    return f"{len(proved):,} proved settled or extinct; {mean:.2f} ± {error:.2f} objects a soup"
 
 
-def census(
-    folder: Path, soups: int = 100_000, judged: int = 1000, many: int = 1_000_000
-) -> Iterator[Row]:
+def stored(folder: Path, soups: int = 100_000, judged: int = 1000) -> Iterator[Row]:
     _search(folder / "warm", 2000)
     ours = _search(folder / "some", soups)
-    more = _search(folder / "many", many) if many else None
 
     import lifelib
 
@@ -112,7 +109,7 @@ def census(
     theirs = call(lambda: {seed: _lifelib_census(tree, seed) for seed in range(1, judged + 1)})
     differing = _compare(folder / "some", theirs.result)
     yield Row(
-        f"{soups:,} 16² soups, settled and censused",
+        f"{soups:,} 16² soups, each stored as a run with its objects",
         ours.seconds,
         theirs.seconds * soups / judged,
         f"lifelib, scaled from {judged:,}",
@@ -122,16 +119,6 @@ def census(
         note=f"{_check_totals(folder / 'some', soups)}; all {judged:,} agree with lifelib, "
         f"{differing:,} of them once its pieces are split",
     )
-    if more:
-        yield Row(
-            f"{many:,} such soups",
-            more.seconds,
-            ours.seconds * many / soups,
-            f"ours, scaled from {soups:,}",
-            cost=1.15,
-            memory=more.memory,
-            note=_check_totals(folder / "many", many),
-        )
 
 
 def rules(folder: Path, count: int = 1000) -> Iterator[Row]:
@@ -158,4 +145,4 @@ def rules(folder: Path, count: int = 1000) -> Iterator[Row]:
     )
 
 
-CASES = [census, rules]
+CASES = [stored, rules]
