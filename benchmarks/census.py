@@ -24,7 +24,8 @@ def _census(folder: Path, soups: int, *words: object, **environment: object) -> 
     """After a small one that compiles."""
     more = ("--force", "--json", "--data", folder / "census", *words)
     pipeline("census", "--soups", 3000, *more, **environment)
-    return pipeline("census", "--soups", soups, *more, **environment)
+    run = pipeline("census", "--soups", soups, *more, **environment)
+    return run._replace(result=run.result.splitlines()[-1])  # After any notes of progress
 
 
 def _seconds_a_soup(old: Callable[..., Timed], folder: Path, rule: str, soups: int) -> float:
