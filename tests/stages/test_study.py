@@ -188,11 +188,10 @@ def stages_in(output):
 
 @pytest.mark.slow
 def test_dvc_reruns_only_what_a_change_touches():
-    for name in ("data/patterns", ".dvc/plots"):
+    for name in ("data/patterns", ".dvc/plots", "pipeline"):
         shutil.copytree(ROOT / name, name)
     for name in (".dvc/config", ".dvcignore", ".gitignore", "dvc.yaml"):
         shutil.copy(ROOT / name, name)
-    Path("pipeline").mkdir()
     run("git", "init")
     params = re.sub(r"\b(n|steps|soups): [\d.]+", r"\1: 2", (ROOT / "params.yaml").read_text())
     declare(params := params.replace("pegs: 4", "pegs: 3"))

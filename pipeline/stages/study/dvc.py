@@ -67,7 +67,9 @@ def warn_of_unwatched(entries: Iterable[Entry]) -> None:
 def dvc_yaml(watched: Sequence[str] = ()) -> str:
     """The plan is made again when one of `watched` changes; with none, at every `dvc repro`."""
     template: Template = Template(
-        (_TEMPLATES / "dvc.yaml").read_text("utf-8"), trim_blocks=True, keep_trailing_newline=True
+        (_TEMPLATES / "dvc.yaml.jinja").read_text("utf-8"),
+        trim_blocks=True,
+        keep_trailing_newline=True,
     )
     return template.render(stages=STAGES, sections=SECTIONS, watched=watched)
 
