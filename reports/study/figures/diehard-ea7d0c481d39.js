@@ -1,0 +1,1 @@
+receiveData("figures/diehard-ea7d0c481d39.js", "eJyV1bkOAjEMhOFwQ8P7PyUd4j4Ktvqk1S/SWKPJ2pmJnR3jt3ZTXMzEAV6BP9Oa27+MfOvg9+A79axf9bbgJ98f4M+R/xX61feO/WL9tl7xD7B+XuHr/vW7oudTv1F/9U/e/OWH91/9pH91f+XfEWx/ub/0yos9v/lLn/7I66/35XzV/Ij/7S/z+75d4jwVB9j86t0EX++bfhp9r2reT8Hf/ux3/avzq995M7/flz75+l/Ve6G+6p+qX/Mgr//uV4/YKG/+Of4LBuyvGA==");

@@ -1,0 +1,1 @@
+receiveData("figures/gosper-gun-33e415426c42.js", "eJztkTsKgDAQBeO/EG/h/W8mgp2InyJavEFY7CxemmV4y2aTSSmf8a7FXStwDW6C/vXM5+EO+Y58QD4hb5GXwX5RXTCf8/ge3s+aAt5wX498/vhfnM99D/TTh/0q26+y/Srbr+b2q7n9Ktuv/dqv/drve7/9Kv/F7wW/mT9j");
