@@ -1,4 +1,5 @@
 import gzip
+import re
 import sys
 from pathlib import Path
 from types import SimpleNamespace
@@ -123,3 +124,9 @@ def test_cgroup_limits_of_version_1_count(monkeypatch, tmp_path):
     monkeypatch.setattr(limits, "_CGROUP", tmp_path)
     monkeypatch.setattr(limits, "_OWN_CGROUPS", own)
     assert (limits.free_memory(), limits.cgroup_cores()) == (0, 3)
+
+
+@pytest.mark.parametrize("line", ["search --n 9 --pegs 4 --diameter", "census --soups 50000"])
+def test_a_dry_run_of_long_work_estimates_its_time(cli, line):
+    assert re.search(r"about .* (second|minute)s?\. Nothing was", cli(f"{line} --dry-run").out)
+    assert not Path("data").exists()

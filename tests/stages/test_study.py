@@ -254,3 +254,12 @@ def test_a_newcomer_with_only_the_wheel_runs_and_compares_a_study(tmp_path, monk
     defaults = tmp_path / "installed/pipeline/base/defaults.py"
     defaults.write_text(defaults.read_text().replace(pipeline.__version__, "9.9.9"))
     assert len(stages_in(run("dvc", "repro"))) == len(STAGES) - 1
+
+
+def test_a_census_gives_its_numbers():
+    declare("census:\n  few: {soups: 200}\n")
+    pipeline.study()
+    counts = pipeline.read("life_tallies")["count"]
+    numbers = metrics("reports/local")["census"]["few"]
+    assert (numbers["soups"], numbers["sorts"]) == (200, len(counts))
+    assert numbers["objects"] == counts.sum()

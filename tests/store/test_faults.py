@@ -1,5 +1,6 @@
 import os
 import random
+import re
 import shlex
 import shutil
 import signal
@@ -263,3 +264,22 @@ def test_a_broken_or_unwritable_compile_cache_only_costs_time():
         path.write_bytes(path.read_bytes()[:900] + b"\0\1\2" + path.read_bytes()[903:])
     assert compiles("cache")
     assert compiles(str(PATTERNS / "glider.lif" / "no-folder-can-be-here"))
+
+
+@pytest.mark.parametrize(
+    ("line", "table"),
+    [
+        ("census --soups 200 --rule HighLife --symmetry D2_+1 --root mine", "life_tallies"),
+        ("measure roads.txt --undirected --distances", "graph_nodes"),
+    ],
+)
+def test_the_remedy_for_a_census_or_a_graph_gives_the_same_bytes(cli, line, table):
+    saved("roads.txt", "1 2\n2 3\n")
+    cli(line, "--data", DATA)
+    whole = contents(DATA)
+    [path] = (DATA / table).iterdir()
+    path.write_bytes(b"")
+    [remedy] = re.findall(r"`pipeline (.*?)`", cli("verify").out)
+    path.unlink()
+    assert cli(remedy).code == 0
+    assert contents(DATA) == whole

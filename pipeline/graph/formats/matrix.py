@@ -45,7 +45,9 @@ def recognises(file: GraphFile) -> bool:
     is_clear = hollow + symmetric + (size > 3) >= 2 or (size > 3 and above and above == beside)
     if (binary or is_clear) and not named:
         return True
-    if named or size > 3 or hollow or (entries == 0).sum() > 3 or (entries[:, :2] % 1 != 0).any():
+    if named or size > 3 or hollow or (entries == 0).sum() > 3:
+        raise doubt
+    if not all(end.is_integer() for end in entries[:, :2].flat):
         raise doubt
     return False
 

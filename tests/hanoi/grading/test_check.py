@@ -553,3 +553,15 @@ def test_a_long_run_of_one_thing_is_read(unit):
     """Each would take long if the time grew with its square."""
     text = f"{unit * (100_000 // len(unit))}\n\nThe answer:\nA->B\nA->C\nB->C"
     assert pipeline.check(text, 2).solved
+
+
+@pytest.mark.parametrize(
+    ("moves", "options", "last_line"),
+    [
+        ("A->C\nA->C\n", "", "The goal was reached just before the illegal move."),
+        ("A->B\n", "--moves 12,13", "From 2 the goal cannot be reached."),
+    ],
+)
+def test_a_verdict_with_no_next_move(cli, moves, options, last_line):
+    printed = cli(f"solve --n 1 {options} --check", saved("moves.txt", moves)).out
+    assert printed.splitlines()[-1] == last_line

@@ -289,3 +289,12 @@ def test_refusals(cli, content, options, word):
 )
 def test_a_channel_of_thought_and_a_check_afterwards_are_no_moves(text):
     assert pipeline.grade([text], n=2).records["solved", "length"].row(0) == (True, 3)
+
+
+def test_many_lengths_are_printed_in_stretches(cli):
+    cli("problems --n 6 --to 3 --all --out all.jsonl")
+    by_length = cli("grade all.jsonl --column solution").out.split("\n\n")[1]
+    rows = [line.split() for line in by_length.splitlines()[1:]]
+    assert [row[0] for row in rows] == [f"{k}..{k + 1}" for k in range(0, 64, 2)]
+    # On three pegs, 2 to the number of ones in d states lie at distance d from a tower.
+    assert [int(row[1]) for row in rows] == [3 * 2 ** k.bit_count() for k in range(0, 64, 2)]

@@ -331,3 +331,9 @@ def test_the_marked_route_and_the_film_follow_the_rules(monkeypatch):
     assert [graph.are_adjacent(a, b) for a, b in pairwise(routes[0])] == [True] * 4
     film = pipeline.export("film.gif", n=2, variant="magnetic", solution=True)
     assert Image.open(film).n_frames == 1 + 4 * 10
+
+
+def test_the_length_alone_is_that_of_the_moves_where_moves_depend_on_the_disc():
+    puzzle = {"moves": {"even": "cyclic"}}
+    moves = list(pipeline.solve(11, puzzle=puzzle).moves())
+    assert pipeline.solve(11, puzzle=puzzle, length_only=True).length == len(moves)

@@ -344,3 +344,8 @@ def test_numpy_files_are_read_as_arrays_are(cli):
     saved("short.npy", Path("one.npy").read_bytes()[:-9])
     for name, words in (("objects", "objects"), ("grey", "255"), ("short", "cut short")):
         assert_refused(cli(f"simulate {name}.npy"), f"{name}.npy", words)
+
+
+def test_cells_outside_a_files_own_grid_are_dropped_with_a_notice(cli):
+    result = cli("simulate --steps 0", saved("wide.rle", "x = 7, y = 1, rule = B3/S23:P5,5\n7o!"))
+    assert "dropped 2 cells" in result.err and "5 live at step 0" in result.out
