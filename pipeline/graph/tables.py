@@ -118,7 +118,12 @@ class _Files(Kind):
             [row] = view.file(GRAPH_METRICS, name).records()
         except DamagedFile:
             return "measure FILE"
-        return f"measure {shlex.quote(row['source'])} {row['options']}".strip()
+        words = ["measure", shlex.quote(row["source"]), row["options"]]
+        if row["distance_histogram"] is not None:
+            words.append("--distances")
+        elif row["radius_computed"]:
+            words.append("--radius")
+        return " ".join(filter(None, words))
 
 
 FILES = _Files()

@@ -3,7 +3,6 @@
 import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
 import polars as pl
 
@@ -48,8 +47,6 @@ def verify(*, data: PathLike = defaults.DATA) -> Verified:
     store = DataFolder(data)
     if not store.root.is_dir():
         raise PipelineError(f"there is no data folder {display_name(data)}")
-    is_default = Path(data) == Path(defaults.DATA)
-    data_option = "" if is_default else f" --data {shlex.quote(display_name(data))}"
     view = store.snapshot(*TABLES)
     files = [(table, name) for table in TABLES for name in (*view.files(table), EMPTY)]
     files = [file for file in files if view.exists(*file)]
@@ -60,7 +57,7 @@ def verify(*, data: PathLike = defaults.DATA) -> Verified:
     for kind in KINDS:
         faults |= dict(kind.disagreements(view, sound))
     problems = [
-        Problem(display_name(view.path(*file)), fault, _remedy(view, *file, data_option))
+        Problem(display_name(view.path(*file)), fault, _remedy(view, *file, data))
         for file, fault in faults.items()
     ]
     problems += [_orphan(view, *file) for file in orphans]
@@ -138,7 +135,7 @@ def _orphan(view: View, table: Table, name: str) -> Problem:
     return Problem(display_name(view.path(table, name)), "what it belongs to is gone", remedy)
 
 
-def _remedy(view: View, table: Table, name: str, data_option: str) -> str:
+def _remedy(view: View, table: Table, name: str, data: PathLike) -> str:
     if name == EMPTY:
         return "delete it; it stands for no rows"
     kind = DataFolder.kind_of(table)
@@ -148,7 +145,7 @@ def _remedy(view: View, table: Table, name: str, data_option: str) -> str:
         return _MOVE_OUT
     if command is None:
         return "delete it; nothing needs it"
-    remedy = f"run `pipeline {command}{data_option}`"
+    remedy = f"run `pipeline {command} --data {shlex.quote(display_name(data))}`"
     if rest := kind.afterwards(table):
         return f"{remedy}, then {rest}"
     return f"delete it and {remedy}" if view.exists(table, name) else remedy

@@ -271,6 +271,8 @@ def test_a_broken_or_unwritable_compile_cache_only_costs_time():
     [
         ("census --soups 200 --rule HighLife --symmetry D2_+1 --root mine", "life_tallies"),
         ("measure roads.txt --undirected --distances", "graph_nodes"),
+        ("measure roads.txt --undirected --radius", "graph_nodes"),
+        ("measure roads.txt", "graph_nodes"),
     ],
 )
 def test_the_remedy_for_a_census_or_a_graph_gives_the_same_bytes(cli, line, table):
