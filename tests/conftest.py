@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -54,6 +55,16 @@ def spawn(line, *more, **options):
     return Result(done.returncode, done.stdout, done.stderr)
 
 
+@contextmanager
+def running(words, **options):
+    """A process that ends with the block. Popen alone would wait for it after a failed check."""
+    with subprocess.Popen(words, **options) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
 def assert_refused(result, *words):
     errors = [line for line in result.err.splitlines() if not line.startswith("note:")]
     assert (result.code, len(errors)) == (2, 1), result
@@ -75,6 +86,7 @@ def saved(name, content):
 
 def wait_for(condition, seconds=120):
     deadline = time.monotonic() + seconds
-    while not condition():
+    while not (found := condition()):
         assert time.monotonic() < deadline, "gave up waiting"
         time.sleep(0.02)
+    return found

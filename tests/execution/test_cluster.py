@@ -10,7 +10,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from conftest import ROOT, assert_refused, command, contents, saved, spawn, wait_for
+from conftest import ROOT, assert_refused, command, contents, running, saved, spawn, wait_for
 
 import pipeline
 from pipeline.execution import cluster as our_cluster
@@ -39,11 +39,7 @@ def start(port):
 
         def started(line, *flags, env=None):
             words = [sys.executable, *flags, "-m", *on_loopback(line, port)]
-            process = stack.enter_context(
-                subprocess.Popen(words, stderr=subprocess.DEVNULL, env=env)
-            )
-            stack.callback(process.kill)
-            return process
+            return stack.enter_context(running(words, stderr=subprocess.DEVNULL, env=env))
 
         yield started
 
@@ -62,6 +58,10 @@ def cluster(port, start, scheduler):
         yield client, processes
 
 
+def busy_workers(client):
+    return [worker for worker, tasks in client.processing().items() if tasks]
+
+
 def all_stages(data, **options):
     pipeline.generate("1..4", pegs=4, data=data, **options)
     pipeline.search("1..5", count=True, data=data, **options)
@@ -74,15 +74,14 @@ def all_stages(data, **options):
 def test_a_cluster_that_loses_a_worker_writes_the_same_bytes(cluster, cli, port):
     client, workers = cluster
     assert cli("", *on_loopback(GENERATE, port)[1:]).out == "Wrote 24 graphs to SHARED.\n"
-    address, large = client.scheduler.address, {"n": 13, "variant": "classic"}
+    address, large = client.scheduler.address, {"n": 15, "variant": "classic"}
     all_stages("pooled", scheduler=address)
     with ThreadPoolExecutor(1) as background:
         job = background.submit(pipeline.generate, data="pooled", scheduler=address, **large)
-        staging = Path("pooled/.tmp")
-        wait_for(lambda: any(client.processing().values()) and any(staging.glob("*/*.part")))
-        busy = next(worker for worker, tasks in client.processing().items() if tasks)
+        wait_for(lambda: any(Path("pooled/.tmp").glob("*/*.part")))
+        busy, *_ = wait_for(lambda: busy_workers(client))
         workers[client.scheduler_info()["workers"][busy]["name"]].kill()
-        assert job.result(timeout=300).written == ["classic-p3-n13"]
+        assert job.result(timeout=300).written == ["classic-p3-n15"]
     assert len(client.nthreads()) == 1
     all_stages("local")
     pipeline.generate(data="local", **large)
@@ -106,13 +105,10 @@ LONG = "generate --n 19 --variant linear --scheduler"  # Minutes of work.
 def working(client):
     """A long command, once its jobs are under way."""
     line = command(LONG, client.scheduler.address)
-    with subprocess.Popen(line, stderr=subprocess.PIPE, text=True) as process:
-        try:
-            wait_for(lambda: any(client.processing().values()))
-            wait_for(lambda: len(list(Path("data/local/.tmp").glob("*/*.part"))) == 2)
-            yield process
-        finally:
-            process.kill()
+    with running(line, stderr=subprocess.PIPE, text=True) as process:
+        wait_for(lambda: busy_workers(client))
+        wait_for(lambda: len(list(Path("data/local/.tmp").glob("*/*.part"))) == 2)
+        yield process
 
 
 def error_lines(process):

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from conftest import PATTERNS, assert_refused, command, contents, saved, spawn, wait_for
+from conftest import PATTERNS, assert_refused, command, contents, running, saved, spawn, wait_for
 from folders import DATA, assert_whole_to_outsiders, killed_copies
 
 import pipeline
@@ -98,15 +98,15 @@ def busy(process):
     "line",
     [
         "generate --n 18 --variant classic",
-        "search --n 15 --pegs 4 --variant cyclic",
-        "simulate --soup 2048x2048 --topology torus --steps 1000000",
+        "search --n 16 --pegs 4 --variant cyclic",
+        "simulate --soup 2048x2048 --topology torus --steps 10000000",
     ],
 )
 def test_a_signal_in_the_middle_of_long_work(cli, stored, line, number):
-    with subprocess.Popen(command(line), stderr=subprocess.PIPE, text=True) as process:
+    with running(command(line), stderr=subprocess.PIPE, text=True) as process:
         wait_for(lambda: busy(process))
         process.send_signal(number)
-        _, errors = process.communicate(timeout=20)  # The work itself would take minutes.
+        _, errors = process.communicate(timeout=20)  # The work itself would take longer.
     assert process.returncode == (130 if number == signal.SIGINT else -number)
     assert "Traceback" not in errors
     if number == signal.SIGKILL:
@@ -118,14 +118,12 @@ def test_a_signal_in_the_middle_of_long_work(cli, stored, line, number):
 @pytest.mark.parametrize("victim", ["worker", "parent"])
 def test_a_dead_process_among_the_local_workers(cli, stored, victim):
     line = "simulate --soup 16x16 --seeds 1..2000 --steps 20000 --jobs 2"
-    with subprocess.Popen(command(line), stderr=subprocess.PIPE, text=True) as process:
+    with running(command(line), stderr=subprocess.PIPE, text=True) as process:
         parent = psutil.Process(process.pid)
         wait_for(lambda: len(parent.children()) == 2)
         workers = parent.children()
         (workers[0] if victim == "worker" else parent).kill()
-        _, errors = process.communicate(
-            timeout=60
-        )  # Returns once every holder of the pipe is gone.
+        _, errors = process.communicate(timeout=60)  # Until every holder of the pipe is gone.
     assert victim == "parent" or (process.returncode, "worker process died" in errors) == (1, True)
     assert cli("analyze").code == 0
     assert contents(DATA) == stored

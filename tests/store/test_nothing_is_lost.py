@@ -10,7 +10,7 @@ from pathlib import Path
 import polars as pl
 import pyarrow.parquet as pq
 import pytest
-from conftest import assert_refused, command, contents, saved
+from conftest import assert_refused, command, contents, running, saved
 from folders import DATA, fill
 
 import pipeline
@@ -163,7 +163,7 @@ def test_a_damaged_journal_is_set_aside_with_its_files(cli, stored, content):
 def test_a_paused_reader_blocks_nobody_and_sees_its_own_moment(cli):
     pipeline.generate("9..10", variant="classic")
     line = command("show hanoi_edges --csv")
-    with subprocess.Popen(line, stdout=subprocess.PIPE) as pager:
+    with running(line, stdout=subprocess.PIPE) as pager:
         pager.stdout.readline()
         lazy = pipeline.scan("hanoi_edges")
         assert [cli(line).code for line in ("show", "remove *", "generate --n 1")] == [0, 0, 0]

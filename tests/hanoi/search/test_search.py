@@ -2,14 +2,14 @@ import math
 import random
 import re
 import shutil
-import signal
-import subprocess
+import sys
 from collections import Counter
 from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
-from conftest import ROOT, assert_refused, command, contents, spawn, wait_for
+from conftest import ROOT, assert_refused, contents, running, spawn, wait_for
 from twins import count_shortest_paths, hanoi_igraph, random_variant
 
 import pipeline
@@ -127,29 +127,36 @@ def test_a_dry_run_estimates_time_and_writes_nothing(cli):
     assert not Path("data").exists()
 
 
+# It stops itself, since a signal from outside might come as late as its commit.
+SEARCH_THAT_PAUSES = """
+import signal
+import pipeline
+from pipeline.base.checkpoint import Checkpoint
+
+def save_and_pause(checkpoint, identity, arrays, save=Checkpoint.save):
+    save(checkpoint, identity, arrays)
+    if arrays["searches"].sum() >= 10:
+        signal.raise_signal(signal.SIGSTOP)
+
+Checkpoint.is_due, Checkpoint.save = True, save_and_pause
+pipeline.search(15, pegs=4, memory="7MB", jobs=1)
+"""
+
+
 @pytest.mark.slow
 def test_an_interrupted_search_is_listed_and_goes_on(cli):
-    line, name = "search --n 15 --pegs 4 --memory 7MB --jobs 1", "classic-p4-n15-from1"
-    state = Path("data/local/.checkpoints/hanoi_searches", name, "state.npz")
-
-    def searches():
-        with np.load(state) as saved:
-            return saved["searches"].sum()
-
-    with subprocess.Popen(command(line), stderr=subprocess.DEVNULL) as process:
-        wait_for(lambda: state.exists() and searches())
-        process.send_signal(signal.SIGSTOP)
+    name = "classic-p4-n15-from1"
+    with running([sys.executable, "-c", SEARCH_THAT_PAUSES]) as process:
+        wait_for(lambda: psutil.Process(process.pid).status() == psutil.STATUS_STOPPED)
         assert pipeline.search(3).written  # The folder is not locked.
-        process.kill()
     assert name in cli("show").out
     assert_refused(cli("search --n 15 --pegs 4 --memory 1MB"), "going on with", f"remove {name}")
     shutil.copytree("data/local", "copy")
     pipeline.remove(name, data="copy")
     assert name not in cli("show --data copy").out
 
-    before = searches()
-    assert f"after {before} search" in spawn("search --n 15 --pegs 4").err
-    assert not state.parent.exists()
+    assert "after 10 searches" in spawn("search --n 15 --pegs 4").err
+    assert not Path("data/local/.checkpoints/hanoi_searches", name).exists()
     farthest = pipeline.read("hanoi_farthest", where="n = 15")
     assert pipeline.read("hanoi_layers", where="depth = 130")["states"].item() == 588
     assert len(farthest) == 588
