@@ -24,8 +24,7 @@ def _census(folder: Path, soups: int, *words: object, **environment: object) -> 
     """After a small one that compiles."""
     more = ("--force", "--json", "--data", folder / "census", *words)
     pipeline("census", "--soups", 3000, *more, **environment)
-    run = pipeline("census", "--soups", soups, *more, **environment)
-    return run._replace(result=run.result.splitlines()[-1])  # After any notes of progress
+    return pipeline("census", "--soups", soups, *more, **environment)
 
 
 def _seconds_a_soup(old: Callable[..., Timed], folder: Path, rule: str, soups: int) -> float:
@@ -100,7 +99,7 @@ def catagolue(folder: Path, parts: int = 20, soups: int = 500_000) -> Iterator[R
     for part in range(parts):
         words = ("--soups", soups, "--root", f"part{part}_", "--json", "--data", folder)
         ours = pipeline("census", *words)
-        tallies = json.loads(ours.result.splitlines()[-1])["tallies"]
+        tallies = json.loads(ours.result)["tallies"]
         counts = {row["apgcode"]: row["count"] for row in tallies}
         seconds += ours.seconds
         for code, found in percents.items():

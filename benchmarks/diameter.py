@@ -55,7 +55,7 @@ def _largest_part(name: str, pairs: np.ndarray, folder: Path) -> Case:
     np.savetxt(file, pairs, "%d")
     words = "measure", file, "--undirected", "--largest-component", "--json"
     run = median([pipeline(*words) for _ in range(3)])
-    printed = json.loads(run.result.splitlines()[-1])
+    printed = json.loads(run.result)
     graph = Digraph.from_arcs(pairs.max() + 1, pairs[:, 0], pairs[:, 1]).undirected()
     _, labels = components(graph, "weak")
     largest = graph.induced(labels == np.bincount(labels).argmax())

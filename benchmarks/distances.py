@@ -58,7 +58,7 @@ def _rows(
 ) -> Iterator[Row]:
     """Our time includes making and checking the hints, and every node's eccentricity."""
     ours = call(lambda: all_distances(Digraph(graph.offsets, graph.targets), hints())[0], 3)
-    printed = json.loads(command.result.splitlines()[-1])
+    printed = json.loads(command.result)
     summary = printed["distances"][0] if "graphs" in printed else printed
     agree(summary["wiener_index"], ours.result.wiener_index, f"{case}, the command")
     name = _faster_peer(smaller)

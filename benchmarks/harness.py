@@ -53,16 +53,16 @@ def call(function: Callable[[], Any], repeats: int = 1) -> Timed:
 
 
 def command(*words: object, **environment: object) -> Timed:
-    """A whole command's time, output and peak memory.
+    """A whole command's time, standard output and peak memory.
 
     A child's peak counts from its parent's size, so run commands before loading anything large.
     """
-    with tempfile.TemporaryFile("w+") as output:
+    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
         start = time.perf_counter()
         child = subprocess.Popen(
             [str(word) for word in words],
             stdout=output,
-            stderr=output,
+            stderr=errors,
             env=os.environ | {name: str(value) for name, value in environment.items()},
         )
         _, status, usage = os.wait4(child.pid, 0)
@@ -70,8 +70,9 @@ def command(*words: object, **environment: object) -> Timed:
         child.returncode = os.waitstatus_to_exitcode(status)
         output.seek(0)
         text = output.read()
-    if child.returncode:
-        raise RuntimeError(f"{words} failed:\n{text}")
+        if child.returncode:
+            errors.seek(0)
+            raise RuntimeError(f"{words} failed:\n{text}{errors.read()}")
     return Timed(seconds, text, usage.ru_maxrss * _RSS_UNIT, usage.ru_utime + usage.ru_stime)
 
 

@@ -151,9 +151,7 @@ def jumps(folder: Path) -> Iterator[Row]:
     for file in JUMPED:
         ours = pipeline("simulate", file, "--steps", 2**24, *options, folder / file.stem)
         theirs = command("bgolly", "-a", "HashLife", "-m", 2**24, "-i", 2**24, file)
-        [final] = [
-            each["final"] for each in json.loads(ours.result[ours.result.index("{") :])["runs"]
-        ]
+        [final] = [each["final"] for each in json.loads(ours.result)["runs"]]
         agree(final, _counts(theirs.result)[-1], file.name)
         case = f"Life, {file.name} to step 2²⁴, whole command"
         yield Row(case, ours.seconds, theirs.seconds, "bgolly HashLife", cost=2, memory=ours.memory)

@@ -25,7 +25,7 @@ _LOOPBACK = {
 def _four_pegs(folder: Path, n: int, *more: str) -> tuple[Row, dict[str, object]]:
     run = pipeline("search", "--n", n, "--pegs", 4, "--force", "--json", "--data", folder, *more)
     row = Row(" ".join([f"`search` 4 pegs, n = {n}", *more]), run.seconds, memory=run.memory)
-    return row, json.loads(run.result.splitlines()[-1])["searches"][-1]
+    return row, json.loads(run.result)["searches"][-1]
 
 
 def queue(folder: Path) -> Iterator[Row]:
@@ -55,7 +55,7 @@ def queue(folder: Path) -> Iterator[Row]:
 def _lengths(folder: Path, variant: str, n: object, *more: str) -> tuple[Timed, list[int]]:
     puzzle = ("--n", n, "--pegs", 4, "--variant", variant)
     run = pipeline("search", *puzzle, "--force", "--json", "--data", folder, *more)
-    rows = json.loads(run.result.splitlines()[-1])["searches"]
+    rows = json.loads(run.result)["searches"]
     return run, [row["length"] for row in rows]
 
 
@@ -171,7 +171,7 @@ def diameter(folder: Path, n: int = 12) -> Iterator[Row]:
 
     from pipeline import read
 
-    [found] = json.loads(ours.result.splitlines()[-1])["diameters"]
+    [found] = json.loads(ours.result)["diameters"]
     agree(found["diameter"], read("hanoi_metrics", folder)["diameter"].item(), "diameter")
     yield Row(
         f"`search` 4 pegs, n = {n} --diameter",
@@ -189,8 +189,8 @@ def solve(folder: Path, n: int = 13) -> Iterator[Row]:
     puzzle = ("--n", n, "--pegs", 4, "--variant", "linear", "--json")
     ours = median([pipeline("solve", *puzzle) for _ in range(3)])
     peer = median([pipeline("search", *puzzle, "--force", "--data", folder) for _ in range(3)])
-    moves = len(json.loads(ours.result.splitlines()[-1])["moves"])
-    agree(moves, json.loads(peer.result.splitlines()[-1])["searches"][-1]["length"], "length")
+    moves = len(json.loads(ours.result)["moves"])
+    agree(moves, json.loads(peer.result)["searches"][-1]["length"], "length")
     case = f"`solve` linear, 4 pegs, n = {n}"
     note = f"{moves} moves"
     yield Row(case, ours.seconds, peer.seconds, "`search`", cost=1, memory=ours.memory, note=note)
