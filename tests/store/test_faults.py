@@ -1,12 +1,11 @@
 import os
 import random
-import re
 import shlex
 import shutil
 import signal
 import subprocess
 import time
-from contextlib import closing
+from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 
@@ -160,10 +159,13 @@ def test_two_writers_take_turns(cli):
         "generate --n 1..8",
         "generate --n 5..9",
     ]
-    processes = [subprocess.Popen(command(line), stdout=subprocess.DEVNULL) for line in lines]
-    while any(process.poll() is None for process in processes):
-        assert cli("show").code == 0
-        time.sleep(0.05)
+    with ExitStack() as stack:
+        processes = [
+            stack.enter_context(running(command(line), stdout=subprocess.DEVNULL)) for line in lines
+        ]
+        while any(process.poll() is None for process in processes):
+            assert cli("show").code == 0
+            time.sleep(0.05)
     assert [process.returncode for process in processes] == [0] * 4
     assert pipeline.verify().problems == []
     assert pipeline.read("life_runs")["seed"].sort().to_list() == [*range(1, 501)]
@@ -262,24 +264,3 @@ def test_a_broken_or_unwritable_compile_cache_only_costs_time():
         path.write_bytes(path.read_bytes()[:900] + b"\0\1\2" + path.read_bytes()[903:])
     assert compiles("cache")
     assert compiles(str(PATTERNS / "glider.lif" / "no-folder-can-be-here"))
-
-
-@pytest.mark.parametrize(
-    ("line", "table"),
-    [
-        ("census --soups 200 --rule HighLife --symmetry D2_+1 --root mine", "life_tallies"),
-        ("measure roads.txt --undirected --distances", "graph_nodes"),
-        ("measure roads.txt --undirected --radius", "graph_nodes"),
-        ("measure roads.txt", "graph_nodes"),
-    ],
-)
-def test_the_remedy_for_a_census_or_a_graph_gives_the_same_bytes(cli, line, table):
-    saved("roads.txt", "1 2\n2 3\n")
-    cli(line, "--data", DATA)
-    whole = contents(DATA)
-    [path] = (DATA / table).iterdir()
-    path.write_bytes(b"")
-    [remedy] = re.findall(r"`pipeline (.*?)`", cli("verify").out)
-    path.unlink()
-    assert cli(remedy).code == 0
-    assert contents(DATA) == whole

@@ -142,6 +142,26 @@ def test_a_file_that_another_program_rewrote_is_served_with_a_warning(cli, store
     follow_remedies(cli)
 
 
+@pytest.mark.parametrize(
+    ("line", "table"),
+    [
+        ("census --soups 200 --rule HighLife --symmetry D2_+1 --root mine", "life_tallies"),
+        ("measure roads.txt --undirected --distances", "graph_nodes"),
+        ("measure roads.txt --undirected --radius", "graph_nodes"),
+        ("measure roads.txt", "graph_nodes"),
+    ],
+)
+def test_the_remedy_for_a_census_or_a_graph_gives_the_same_bytes(cli, line, table):
+    saved("roads.txt", "1 2\n2 3\n")
+    cli(line, "--data", DATA)
+    whole = contents(DATA)
+    [path] = (DATA / table).iterdir()
+    path.write_bytes(b"")
+    assert cli("verify").out.count("`pipeline ") == 1
+    follow_remedies(cli)
+    assert contents(DATA) == whole
+
+
 @pytest.mark.parametrize("table", ["hanoi_edges", "life_runs"])
 def test_a_copy_beside_a_file_does_not_double_its_rows(cli, stored, table):
     rows, path = pipeline.read(table), min((DATA / table).iterdir())
