@@ -80,7 +80,7 @@ class _Settler:
         )
         self._arrays = kernels.Arena(
             words=aligned_words(3 * BOARD_WORDS),
-            awake=aligned_words(2 * AWAKE_WORDS + 2),
+            awake=aligned_words(AWAKE_WORDS),
             logic=self._logic.words,
             layout=soup_layout(soups.symmetry, soups.root),
             message=np.array(root + [0] * seed_kernels.ROOM_AFTER_ROOT),

@@ -1,8 +1,9 @@
 """The arena's boards, and how they are stepped.
 
 A board is a fixed grid of *blocks* of 32×16 cells, each of which is one `Lanes`. They are stored
-column by column. There is a board for even steps and one for odd. A block sleeps while it and the
-cells around it repeat every second step, for then the older board already has its next state.
+column by column. There is a board for even steps and one for odd, and steps are taken in pairs. A
+block sleeps while the last pair has changed no cell in it or within `_MARGIN` of it, for then the
+boards already have its next two states.
 
 The outermost ring of blocks is never stepped and stays empty. The ring inside it is the *rim*.
 """
@@ -17,13 +18,17 @@ from pipeline.base.instructions import (
     LANES,
     ONE,
     ZERO,
+    Lanes,
     following_halves,
     leading_zeros,
     load,
+    local_words,
     lower_shifted,
     lowest_bit,
+    nonzero,
     nonzero_halves,
     preceding_halves,
+    signed,
     splat,
     store,
     upper_shifted,
@@ -36,62 +41,82 @@ COLUMNS, ROWS = (32, 59)
 COLUMN_WORDS = ROWS * LANES
 BOARD_WORDS = COLUMNS * COLUMN_WORDS
 
-# For each parity, `awake` has a word for each column with a bit for each block, and then a word
-# with a bit for each column. Two last words have the columns and the rows that were ever awake.
-AWAKE_WORDS = COLUMNS + 1
-_EVER_COLUMNS, _EVER_ROWS = -2, -1
+_MARGIN = 2  # How far a change can spread in a pair of steps.
+
+# `awake` has a word for each column with a bit for each block, and then a word with a bit for each
+# column. Two last words have the columns and the rows that were ever awake.
+_AWAKE_COLUMNS, _EVER_COLUMNS, _EVER_ROWS, AWAKE_WORDS = range(COLUMNS, COLUMNS + 4)
 
 Area = tuple[int, int, int, int]  # Where its columns of blocks start and stop, and then its rows.
 
 _STEPPED_ROWS, _STEPPED_COLUMNS = u64((1 << ROWS - 1) - 2), u64((1 << COLUMNS - 1) - 2)
-_WEST_EDGE, _EAST_EDGE = u64(1 | 1 << 32), u64(1 << 31 | 1 << 63)
+_NORTH_EDGE = u64((1 << _MARGIN) - 1)  # A bit for each of a block's lines.
+_SOUTH_EDGE = _NORTH_EDGE << u64(HEIGHT - _MARGIN)
+_WEST_EDGE = _NORTH_EDGE | _NORTH_EDGE << u64(WIDTH)  # A bit for each cell of a word's two lines.
+_EAST_EDGE = _WEST_EDGE << u64(WIDTH - _MARGIN)
 
 _preceding, _following = for_bands(preceding_halves), for_bands(following_halves)
+_block_list = local_words(COLUMNS * ROWS)
 
 
 @kernel
 def advance(words: Words, awake: Words, logic: RuleWords, steps: int) -> None:
-    """Take some steps, starting from the even board."""
-    for step in range(steps):
-        _step(words, awake, step & 1, logic)
+    """Take an even number of steps, starting from the even board."""
+    stepped = _block_list()
+    for _pair in range(0, steps, 2):
+        count = _take_odd_step(words, awake, logic, stepped)
+        _take_even_step(words, awake, logic, stepped[:count])
 
 
 @helper
-def _step(words: Words, awake: Words, parity: int, logic: RuleWords) -> None:
-    now, then = parity * AWAKE_WORDS, (1 - parity) * AWAKE_WORDS
-    source, target = parity * BOARD_WORDS, (1 - parity) * BOARD_WORDS
-    columns = awake[u64(now + COLUMNS)] & _STEPPED_COLUMNS
-    awake[u64(now + COLUMNS)] = woken = woken_rows = ZERO
+def _take_odd_step(words: Words, awake: Words, logic: RuleWords, stepped: Words) -> int:
+    """Step the blocks that are awake, list them, and put them to sleep. Returns how many."""
+    columns, count = awake[_AWAKE_COLUMNS] & _STEPPED_COLUMNS, 0
     while columns:
         column = lowest_bit(columns)
         columns &= columns - ONE
-        rows = awake[u64(now + column)] & _STEPPED_ROWS
-        awake[u64(now + column)] = west = here = east = ZERO
+        rows, awake[u64(column)] = awake[u64(column)] & _STEPPED_ROWS, ZERO
         while rows:
             row = lowest_bit(rows)
             rows &= rows - ONE
             at = column * COLUMN_WORDS + row * LANES
-            above, middle = _band(words, source + at - LANES), _band(words, source + at)
-            north = _preceding(above, middle)
-            south = _following(middle, _band(words, source + at + LANES))
-            new = next_cells(north, middle, south, logic)
-            changed = new ^ load(words, target + at)
-            store(words, target + at, new)
-            lines = nonzero_halves(changed)
-            touched = (lines & ONE | u64(lines != 0) << ONE | lines >> u64(15) << u64(2)) << u64(
-                row - 1
-            )
-            here |= touched
-            west |= touched * u64(nonzero_halves(changed & splat(_WEST_EDGE)) != 0)
-            east |= touched * u64(nonzero_halves(changed & splat(_EAST_EDGE)) != 0)
-        awake[u64(then + column - 1)] |= west
-        awake[u64(then + column)] |= here
-        awake[u64(then + column + 1)] |= east
-        sides = u64(west != 0) | u64(here != 0) << ONE | u64(east != 0) << u64(2)
-        woken, woken_rows = woken | sides << u64(column - 1), woken_rows | here
-    awake[u64(then + COLUMNS)] |= woken
-    awake[_EVER_COLUMNS] |= woken
-    awake[_EVER_ROWS] |= woken_rows
+            store(words, BOARD_WORDS + at, _next_state(words, at, logic))
+            stepped[u64(count)], count = column << 6 | row, count + 1
+    return count
+
+
+@helper
+def _take_even_step(words: Words, awake: Words, logic: RuleWords, stepped: Words) -> None:
+    """Step the listed blocks, and wake those that are near a cell that the pair has changed."""
+    columns = rows = ZERO
+    for block in stepped:
+        column, row = signed(block) >> 6, signed(block) & 63
+        at = column * COLUMN_WORDS + row * LANES
+        new = _next_state(words, BOARD_WORDS + at, logic)
+        changed = new ^ load(words, at)
+        store(words, at, new)
+        lines = nonzero_halves(changed)
+        west, east = nonzero(changed & splat(_WEST_EDGE)), nonzero(changed & splat(_EAST_EDGE))
+        near = _three_bits(lines & _NORTH_EDGE, lines, lines & _SOUTH_EDGE) << u64(row - 1)
+        awake[u64(column - 1)] |= near * u64(west != 0)
+        awake[u64(column)] |= near
+        awake[u64(column + 1)] |= near * u64(east != 0)
+        columns, rows = columns | _three_bits(west, lines, east) << u64(column - 1), rows | near
+    awake[_AWAKE_COLUMNS] = columns
+    awake[_EVER_COLUMNS] |= columns
+    awake[_EVER_ROWS] |= rows
+
+
+@helper
+def _three_bits(first: Any, second: Any, third: Any) -> Any:
+    """A bit for each word that is not 0."""
+    return u64(first != 0) | u64(second != 0) << ONE | u64(third != 0) << u64(2)
+
+
+@helper
+def _next_state(words: Words, at: int, logic: RuleWords) -> Lanes:
+    above, middle, below = _band(words, at - LANES), _band(words, at), _band(words, at + LANES)
+    return next_cells(_preceding(above, middle), middle, _following(middle, below), logic)
 
 
 @helper
@@ -104,13 +129,12 @@ def _band(words: Words, at: int) -> Band:
 @helper
 def wake(awake: Words, x: int, y: int) -> None:
     """Have the blocks next to a cell that was changed from outside take the next two steps."""
-    left, right = (x - 1) // WIDTH, (x + 1) // WIDTH
+    left, right = (x - _MARGIN) // WIDTH, (x + _MARGIN) // WIDTH
     columns = u64(1 << left | 1 << right)
-    rows = u64(1 << (y - 1) // HEIGHT | 1 << (y + 1) // HEIGHT)
-    for start in range(0, 2 * AWAKE_WORDS, AWAKE_WORDS):
-        awake[u64(start + left)] |= rows
-        awake[u64(start + right)] |= rows
-        awake[u64(start + COLUMNS)] |= columns
+    rows = u64(1 << (y - _MARGIN) // HEIGHT | 1 << (y + _MARGIN) // HEIGHT)
+    awake[u64(left)] |= rows
+    awake[u64(right)] |= rows
+    awake[_AWAKE_COLUMNS] |= columns
     awake[_EVER_COLUMNS] |= columns
     awake[_EVER_ROWS] |= rows
 
@@ -138,7 +162,7 @@ def is_in_rim(area: Area) -> bool:
 
 @helper
 def is_asleep(awake: Words) -> bool:
-    return not awake[COLUMNS] | awake[AWAKE_WORDS + COLUMNS]
+    return not awake[_AWAKE_COLUMNS]
 
 
 @helper

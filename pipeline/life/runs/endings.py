@@ -11,6 +11,7 @@ from pipeline.life.boards.quadtree import Quadtree
 from pipeline.life.boards.setup import Setup
 
 _MAX_EXPANDED = 1_000_000  # Boards with more cells are compared as quadtrees, where they can be.
+_SMALL_BOARD = 10_000  # Tiles step so few cells in less time than HashLife takes to list them.
 _LONG_SEARCH = 5000  # From this many steps on, it pays to look first for a ship that escapes.
 
 
@@ -98,6 +99,8 @@ def find_period(setup: Setup, engine: str, longest: int, divisor: int, peak: int
     """
     if longest >= _LONG_SEARCH and _outgrows(setup, longest, peak):
         return None
+    if longest < _LONG_SEARCH and setup.cells.population <= _SMALL_BOARD:
+        engine = engines.TILES
     giant = divisor * (math.isqrt(longest // divisor) + 1)
     steps: list[int] = [*range(0, giant, divisor), *range(giant, longest + giant, giant)]
     seen: dict[bytes, int] = {}
