@@ -16,7 +16,6 @@ from pipeline.base.instructions import LANES
 from pipeline.life.boards.rules import LIFE, Rule
 from pipeline.life.engines.logic_kernels import (
     ADDRESS,
-    CIRCUIT_WORDS,
     DIAGRAM,
     FIRST_CELL,
     FIRST_NODE,
@@ -30,6 +29,23 @@ WORTH_COMPILING = 100_000  # Interpreting a diagram so many times takes about as
 # In which order a diagram asks about the nine cells. Taking opposite cells together gave within a
 # tenth of the smallest diagrams for the rules of Golly's patterns.
 _ORDER = (0, 8, 2, 6, 1, 7, 3, 5, 4)
+
+_LOOP = """
+define void @next_state(ptr %start) nounwind {{
+entry:
+    br label %loop
+loop:
+    %done = phi i64 [0, %entry], [%next, %loop]
+    %slots = getelementptr i64, ptr %start, i64 %done
+    {body}
+    store {result}, ptr %slots, align 8
+    %next = add i64 %done, {words}
+    %is_last = icmp eq i64 %next, {lanes}
+    br i1 %is_last, label %end, label %loop
+end:
+    ret void
+}}
+"""
 
 
 class Level(NamedTuple):
@@ -60,11 +76,14 @@ class Logic:
             words = [DIAGRAM, 0, 0, *_listed(self._diagram)]
         self.words = np.array(words, np.int64).view(np.uint64)
 
-    def compile_if_much_used(self) -> None:
-        """A sweep over many rules on small boards is quicker if none of them is compiled."""
+    def compile_if_much_used(self, foreseen: int = 0) -> None:
+        """A sweep over many rules on small boards is quicker if none of them is compiled.
+
+        `foreseen` is how many more uses the caller expects.
+        """
         if self.words is None or self._diagram is None or self._circuit:
             return
-        if self.words[INTERPRETED] >= WORTH_COMPILING:
+        if int(self.words[INTERPRETED]) + foreseen >= WORTH_COMPILING:
             with self._compiling:
                 self._circuit = self._circuit or Circuit(self._diagram)
                 self.words[ADDRESS] = self._circuit.address
@@ -111,16 +130,20 @@ class Circuit:
     def __init__(self, diagram: Diagram) -> None:
         binding.initialize_native_target()
         binding.initialize_native_asmprinter()
+        features = get_host_cpu_features()
         machine = binding.Target.from_default_triple().create_target_machine(
-            binding.get_host_cpu_name(), get_host_cpu_features(), opt=1, jit=True
+            binding.get_host_cpu_name(), features, opt=1, jit=True
         )
-        module = binding.parse_assembly(_assembly(diagram))
+        # The values stay in registers only if each fits in one.
+        words = LANES if "+avx512f" in features else LANES // 2
+        module = binding.parse_assembly(_assembly(diagram, words))
         self._code = binding.create_mcjit_compiler(module, machine)
         self.address: int = self._code.get_function_address("next_state")
 
 
-def _assembly(diagram: Diagram) -> str:
-    vector = f"<{CIRCUIT_WORDS} x i64>"
+def _assembly(diagram: Diagram, words: int) -> str:
+    """A loop that takes so many words of each slot at a time."""
+    vector = f"<{words} x i64>"
     values, lines = ["zeroinitializer", "splat (i64 -1)"], []
     for slot in range(FIRST_CELL, FIRST_NODE):
         lines.append(f"%at{slot} = getelementptr i64, ptr %slots, i64 {LANES * slot}")
@@ -133,5 +156,6 @@ def _assembly(diagram: Diagram) -> str:
             lines.append(f"%flip{slot} = and {vector} %differ{slot}, {values[cell]}")
             lines.append(f"%slot{slot} = xor {vector} %flip{slot}, {values[dead]}")
             values.append(f"%slot{slot}")
-    lines += [f"store {vector} {values[diagram.root]}, ptr %slots, align 8", "ret void"]
-    return "\n".join(["define void @next_state(ptr %slots) nounwind {", *lines, "}"])
+    return _LOOP.format(
+        body="\n".join(lines), result=f"{vector} {values[diagram.root]}", words=words, lanes=LANES
+    )

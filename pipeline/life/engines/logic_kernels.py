@@ -35,7 +35,6 @@ RuleWords = Words | None
 # often it has been INTERPRETED, and from LEVELS on what `logic._listed` describes.
 TOTALS, DIAGRAM = range(2)
 ADDRESS, INTERPRETED, LEVELS = 1, 2, 3
-CIRCUIT_WORDS = LANES // 2  # That a circuit takes at a time. More would not stay in registers.
 # The slots of a diagram; see `logic`.
 FIRST_CELL, FIRST_NODE, _MAX_NODES = 2, 11, 141
 
@@ -134,7 +133,6 @@ def _by_diagram(north: Band, here: Band, south: Band, logic: Words) -> Lanes:
     if not address:
         return _interpret(slots, logic)
     call(slots, 0, address)
-    call(slots, CIRCUIT_WORDS, address)
     return load(slots, 0)
 
 

@@ -58,8 +58,8 @@ class TileEngine:
             self._tiles.board[BORDER_STEP] = 0
 
     def advance(self, steps: int, log: Ints = NO_LOG, sign_every: int = 0) -> int:
-        self._logic.compile_if_much_used()
         tiles = self._tiles
+        self._logic.compile_if_much_used(foreseen=steps * int(tiles.board[USED]))
         if tiles.board[USED] >= 2 * _TILES_PER_THREAD and cores() > 1:
             taken, has_room = self._advance_on_threads(steps, log, sign_every)
         else:

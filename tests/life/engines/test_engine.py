@@ -79,12 +79,15 @@ def test_both_engines_match_the_plain_stepper_on_random_map_rules(seed, engine):
 @pytest.mark.parametrize("seed", range(4))
 def test_a_rule_steps_alike_once_it_is_compiled(seed, engine, monkeypatch):
     monkeypatch.setattr(logic, "WORTH_COMPILING", 5)
+    if seed % 2:  # As on a processor with narrower registers
+        features = logic.get_host_cpu_features().replace("+avx512", "-avx512")
+        monkeypatch.setattr(logic, "get_host_cpu_features", lambda: features)
     setup = Setup(soup(70, 5, seed, 0.5).cells, random_map(random.Random(f"{seed} {engine}")))
     assert_steps_plainly(setup, 9, engine)
     words = logic.logic_of(setup.rule).words
     interpreted = words[INTERPRETED]
     assert_steps_plainly(setup, 9, engine)
-    assert words[ADDRESS] and words[INTERPRETED] == interpreted > 0
+    assert words[ADDRESS] and words[INTERPRETED] == interpreted
 
 
 @pytest.mark.parametrize("seed", range(30))
