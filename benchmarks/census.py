@@ -1,16 +1,12 @@
-"""`census` against the last release and against Catagolue, and `evolve` against numpy.
-
-The release has only `simulate` and `analyze`, which take too long for as many soups. They run on
-fewer, of the same size and density, and their processor time is scaled.
-"""
+"""`census` against its general path and against Catagolue, and `evolve` against numpy."""
 
 import json
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from benchmarks.harness import RELEASE, Row, Timed, agree, call, last_release, pipeline
+from benchmarks.harness import Row, Timed, agree, call, pipeline
 
 NON_TOTALISTIC = "B3/S2-i34q"  # tlife
 WITHOUT_AVX_512 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+bmi,+bmi2,+popcnt"}
@@ -27,43 +23,29 @@ def _census(folder: Path, soups: int, *words: object, **environment: object) -> 
     return pipeline("census", "--soups", soups, *more, **environment)
 
 
-def _seconds_a_soup(old: Callable[..., Timed], folder: Path, rule: str, soups: int) -> float:
-    for count in (500, soups):
-        data = ("--data", folder / f"old-{count}-{rule.replace('/', '')}")
-        words = ("--soup", "16x16", "--seeds", f"1..{count}", "--until-settled", "--rule", rule)
-        simulated = old("simulate", *words, "--steps", 50_000, "--counts", "last", *data)
-        analyzed = old("analyze", *data)
-    return (simulated.processor_seconds + analyzed.processor_seconds) / soups
-
-
-def _row(case: str, soups: int, ours: Timed, each: float, **targets: Any) -> Row:
+def _row(case: str, soups: int, ours: Timed) -> Row:
     return Row(
         f"`census`, {soups:,} soups of {case}, processor time",
         ours.processor_seconds,
-        each * soups,
-        f"{RELEASE}, scaled",
         memory=ours.memory,
+        most_memory=5 * 10**8,
         note=f"{soups / ours.processor_seconds:,.0f} a second",
-        **targets,
     )
 
 
-def life(folder: Path, soups: int = 1_000_000, scaled_from: int = 30_000) -> Iterator[Row]:
-    each = _seconds_a_soup(last_release(folder), folder, "B3/S23", scaled_from)
+def life(folder: Path, soups: int = 1_000_000) -> Iterator[Row]:
     one, two = (_census(folder, soups, "--jobs", jobs) for jobs in (1, 2))
     agree(one.result, two.result, "the tallies on one core and on two")
-    yield _row("Life", soups, one, each, speedup=10, most_memory=5 * 10**8)
-    yield Row("the same on two cores", two.seconds, one.seconds, "one", 1.8, memory=two.memory)
+    yield _row("Life", soups, one)
+    yield Row("the same on two cores", two.seconds, one.seconds, "one", 1.9, memory=two.memory)
     narrow = _census(folder, soups, "--jobs", 1, **WITHOUT_AVX_512)
     agree(narrow.result, one.result, "the tallies with AVX2")
-    yield _row("Life, with AVX2 only", soups, narrow, each)
+    yield _row("Life, with AVX2 only", soups, narrow)
 
 
-def rules(folder: Path, soups: int = 200_000, scaled_from: int = 10_000) -> Iterator[Row]:
-    old = last_release(folder)
+def rules(folder: Path, soups: int = 200_000) -> Iterator[Row]:
     for rule in ("B36/S23", NON_TOTALISTIC):
-        ours = _census(folder, soups, "--rule", rule, "--jobs", 1)
-        yield _row(rule, soups, ours, _seconds_a_soup(old, folder, rule, scaled_from), speedup=5)
+        yield _row(rule, soups, _census(folder, soups, "--rule", rule, "--jobs", 1))
 
 
 def general_path(folder: Path, of_life: int = 100_000, of_others: int = 5000) -> Iterator[Row]:

@@ -2,20 +2,17 @@
 
 import os
 import resource
-import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 ROOT = Path(__file__).parents[1]
 PATTERNS = ROOT / "data" / "patterns"
-RELEASE = "104a89d"
 _RSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
@@ -78,15 +75,6 @@ def command(*words: object, **environment: object) -> Timed:
 
 def pipeline(*words: object, **environment: object) -> Timed:
     return command(sys.executable, "-P", "-m", "pipeline", *words, **environment)
-
-
-def last_release(folder: Path) -> Callable[..., Timed]:
-    """Like `pipeline`, for the code of the last release, which is unpacked from git."""
-    archive, code = folder / "release.zip", folder / "release"
-    command("git", "-C", ROOT, "archive", "--output", archive, RELEASE, "pipeline")
-    shutil.unpack_archive(archive, code)
-    command(sys.executable, "-m", "compileall", "-q", code)
-    return partial(pipeline, PYTHONPATH=code)
 
 
 def median(runs: list[Timed]) -> Timed:

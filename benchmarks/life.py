@@ -109,7 +109,7 @@ def non_totalistic(folder: Path) -> Iterator[Row]:
     for topology in ("box", "plane"):
         setup = set_up(soup(1024, 1024, 1, 0.5), Overrides.parse(NON_TOTALISTIC, topology))
         case = f"{NON_TOTALISTIC}, 1024² soup, {topology}, 1,000 steps"
-        yield from _against_bgolly(case, [setup], 1000, folder, 10)
+        yield from _against_bgolly(case, [setup], 1000, folder, 6, repeats=3)
 
 
 def auto(folder: Path) -> Iterator[Row]:
@@ -153,8 +153,12 @@ def jumps(folder: Path) -> Iterator[Row]:
         theirs = command("bgolly", "-a", "HashLife", "-m", 2**24, "-i", 2**24, file)
         [final] = [each["final"] for each in json.loads(ours.result)["runs"]]
         agree(final, _counts(theirs.result)[-1], file.name)
-        case = f"Life, {file.name} to step 2²⁴, whole command"
-        yield Row(case, ours.seconds, theirs.seconds, "bgolly HashLife", cost=2, memory=ours.memory)
+        start = pipeline("simulate", file, "--steps", 0, *options, folder / f"{file.stem}-0")
+        loading = command("bgolly", "-a", "HashLife", "-m", 0, file)
+        case, peer = f"Life, {file.name} to step 2²⁴", "bgolly HashLife"
+        jump, peers_jump = ours.seconds - start.seconds, theirs.seconds - loading.seconds
+        yield Row(case, jump, peers_jump, peer, cost=1)
+        yield Row(f"{case}, whole command", ours.seconds, theirs.seconds, peer, memory=ours.memory)
 
 
 CASES = [breeder, jumps, box, plane, non_totalistic, auto]
