@@ -5,7 +5,7 @@ stages:
     desc: Check params.yaml, and note each stage's calls, input files and code
     cmd: pipeline study --data data/study --stage plan
     params: [params.yaml: ]
-    deps: [pipeline, data/patterns]
+    deps: [pipeline, data/patterns, data/networks]
     outs: [data/study/plan: {persist: true}]
 
   generate:

@@ -12,11 +12,10 @@ survey:
   four_pegs: {n: 5, pegs: 4}
 
 # The graphs whose distances are all counted, which takes a search from every state.
-distances: {n: 1..6}
+distances: {n: 6}
 
 search:
   three_pegs: {n: 1..10, variant: all}
-  four_pegs: {n: 7, pegs: 4, variant: all}
   classic: {n: 1..12, pegs: 4, count: true}
   cycle: {n: 1..40, pegs: 4, variant: cyclic, length_only: true}
 
@@ -29,8 +28,14 @@ life:
     cells: last
   glider: {file: data/patterns/glider.lif, steps: 40}
   gun: {file: data/patterns/gosper-gun.lif, steps: 240}
+  brain: {soup: 32x32, topology: torus, rule: "Brian's Brain", density: 0.2, steps: 40}
 
 census: {soups: 20000}
 
 # Sides of square worlds.
 basins: {n: 2..5, topology: [torus, box]}
+
+# Ferry routes between invented islands, with the minutes of each crossing.
+graphs: {file: data/networks/ferries.csv, undirected: true, distances: true}
+
+explore: {file: pancake, n: 3..7}

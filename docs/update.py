@@ -8,6 +8,7 @@ from pipeline.stages.study.setup import dvc_yaml
 from pipeline.store.schema import Column
 
 PAGE = Path(__file__).with_name("tables.md")
+INPUTS = ("data/patterns", "data/networks")
 
 
 def reference() -> Iterator[str]:
@@ -35,4 +36,4 @@ def _names(columns: Iterable[Column]) -> str:
 if __name__ == "__main__":
     head, mark, _ = PAGE.read_text().partition("`make docs` rewrites what follows. -->\n")
     PAGE.write_text(head + mark + "\n".join(reference()) + "\n")
-    PAGE.parents[1].joinpath("dvc.yaml").write_text(dvc_yaml(["pipeline", "data/patterns"]))
+    PAGE.parents[1].joinpath("dvc.yaml").write_text(dvc_yaml(["pipeline", *INPUTS]))

@@ -11,7 +11,7 @@ VARIANT = "classic"
 VARIANTS_TO_GENERATE = "classic,linear,cyclic"
 START_PEG = 1
 
-STEPS = 100
+STEPS, STEPS_TO_SETTLE = 100, 50_000
 RULE = "B3/S23"
 CELLS = "auto"
 COUNTS = "all"

@@ -35,7 +35,7 @@ def simulate(options: SimulateOptions, json: Json = False) -> None:
     elif len(result.runs) <= MAX_DESCRIBED:
         _list(result.runs)
     else:
-        _sum_up(result.runs, options.steps, options.until_settled)
+        _sum_up(result.runs, options.last_step, options.until_settled)
     stored = f"stored {counted(len(result.runs), 'run')}" if result.runs else ""
     terminal.end_with(result.errors, stored)
 

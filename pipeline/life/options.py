@@ -115,7 +115,14 @@ class SimulateOptions(PatternOptions, JobOptions):
 
     paths: Paths = ()
     _: KW_ONLY
-    steps: Annotated[int, Help("How many steps to take.", "N")] = defaults.STEPS
+    steps: Annotated[
+        int | None,
+        Help(
+            f"How many steps to take; by default {defaults.STEPS}, or with `until_settled` up to "
+            f"{defaults.STEPS_TO_SETTLE:,}.",
+            "N",
+        ),
+    ] = None
     rule: Annotated[
         str | RuleFunction | Iterable[str | RuleFunction] | None,
         Help(
@@ -165,6 +172,11 @@ class SimulateOptions(PatternOptions, JobOptions):
         str | None,
         Help("Take the stored run whose id starts like this on to step `steps`.", "RUN"),
     ] = None
+
+    @property
+    def last_step(self) -> int:
+        usual = defaults.STEPS_TO_SETTLE if self.until_settled else defaults.STEPS
+        return usual if self.steps is None else self.steps
 
 
 class IdentifyOptions(SetupOptions):

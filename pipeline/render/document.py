@@ -2,20 +2,21 @@
 
 import io
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, NamedTuple
 
 import polars as pl
 from PIL import Image
 
+from pipeline.base.text import capitalised, listed
 from pipeline.render.table_text import cell_texts
 
-MAX_FINDINGS = 8
+HEADLINES, MAX_FINDINGS = 3, 10
 PAGE_ROWS = 1000
 MAX_SORTED_ROWS = 1_000_000  # A longer table cannot be sorted or filtered in a browser.
 MIN_PRINTED_POINTS = 6.3
-_MIN_FINDINGS, _SLIGHT = 4, 30  # Slight findings are listed only to make up so many.
+_SLIGHT = 30  # A finding of this weight or less is listed only to fill the headlines.
 
 
 class Term(NamedTuple):
@@ -28,22 +29,6 @@ class Term(NamedTuple):
     def is_in(self, text: str) -> bool:
         pattern = self.pattern or f"{re.escape(self.name)}s?"
         return re.search(rf"\b(?:{pattern})\b", text, re.IGNORECASE) is not None
-
-
-class Glossary:
-    """The terms that a reader, going from the top down, has not met yet."""
-
-    def __init__(self, terms: Iterable[Term]) -> None:
-        """If several terms have one name, the first counts."""
-        by_name: dict[str, Term] = {}
-        for term in terms:
-            by_name.setdefault(term.name, term)
-        self._unmet = list(by_name.values())
-
-    def new_in(self, text: str) -> list[Term]:
-        met = [term for term in self._unmet if term.is_in(text)]
-        self._unmet = [term for term in self._unmet if term not in met]
-        return met
 
 
 @dataclass(frozen=True)
@@ -117,8 +102,15 @@ class Text(Block):
 
 
 @dataclass(frozen=True)
+class Definitions(Block):
+    kind: ClassVar = "definitions"
+    terms: list[Term]
+
+
+@dataclass(frozen=True)
 class Finding(Block):
-    """Something worth knowing. The weightiest are also listed at the top, with a link to here."""
+    """Something worth knowing. The weightiest claims are also listed at the top, so each must be
+    true alone: one short sentence in everyday words, which names what it ranges over."""
 
     kind: ClassVar = "finding"
     claim: str
@@ -226,33 +218,67 @@ class Sheet(Block):
         return f"{self.caption} {', '.join(self.shown.columns).replace('_', ' ')}"
 
 
+class Listed(NamedTuple):
+    """A finding, with the heading of its evidence and that of its part."""
+
+    finding: Finding
+    heading: Heading
+    part: Heading
+
+
 @dataclass
 class Document:
+    subjects: list[str] = field(default_factory=list)  # They make the title.
     holdings: list[str] = field(default_factory=list)  # What is stored, such as `7 Life runs`.
-    opening: list[Block] = field(default_factory=list)  # It comes before the findings.
+    opening: list[Block] = field(default_factory=list)  # It comes right after the headlines.
     blocks: list[Block] = field(default_factory=list)
-    terms: list[Term] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)
     downloads: dict[str, pl.DataFrame] = field(default_factory=dict)  # CSV files, by name.
     # For a column of any table, what else its values are called: `B36/S23` is `HighLife`.
     nicknames: dict[str, Mapping[str, str]] = field(default_factory=dict)
+    _terms: Sequence[Term] = ()  # Those of the current part.
+    _defined: set[Term] = field(default_factory=set)
 
-    def add(self, *blocks: Block) -> None:
+    @property
+    def title(self) -> str:
+        subjects = listed(list(dict.fromkeys(self.subjects)))
+        return f"{capitalised(subjects)}, measured" if subjects else "An empty report"
+
+    def begin(self, heading: str, subject: str, holdings: list[str], terms: Sequence[Term]) -> None:
+        """Start a part. It has terms of its own, since a word may mean otherwise in another."""
+        self.subjects.append(subject)
+        self.holdings += holdings
+        self.blocks.append(Heading(heading, 2))
+        self._terms = terms
+
+    def add(self, *blocks: Block, to_opening: bool = False) -> None:
+        """Each block is followed by the definitions of the terms that it is the first to use."""
+        added = self.opening if to_opening else self.blocks
         for block in blocks:
             if isinstance(block, Sheet):
                 self.downloads[block.name] = block.rows
-                self.blocks.append(replace(block, nicknames=self.nicknames))
+                added.append(replace(block, nicknames=self.nicknames))
             else:
-                self.blocks.append(block)
+                added.append(block)
+            unmet = (term for term in self._terms if term not in self._defined)
+            if terms := [term for term in unmet if term.is_in(block.words)]:
+                self._defined.update(terms)
+                added.append(Definitions(terms))
 
-    def findings(self) -> list[tuple[Finding, Heading]]:
-        """The weightiest in the order of the page, each with the heading of its evidence."""
-        found, heading = [], Heading("")
+    def findings(self) -> tuple[list[Listed], list[Listed]]:
+        """The headlines, from different parts where that can be; and then the next weightiest."""
+        found = list(self._findings())
+        ranked = sorted(found, key=lambda each: -each.finding.weight)
+        weighty = [each for each in ranked if each.finding.weight > _SLIGHT]
+        best_of_part = {each.part: each for each in reversed(weighty)}
+        ranked.sort(key=lambda each: each not in best_of_part.values())
+        further = [each for each in ranked[HEADLINES:MAX_FINDINGS] if each in weighty]
+        return ranked[:HEADLINES], [each for each in found if each in further]
+
+    def _findings(self) -> Iterator[Listed]:
+        heading = part = Heading("")
         for block in self.blocks:
             if isinstance(block, Heading):
-                heading = block
+                heading, part = block, block if block.level == 2 else part
             elif isinstance(block, Finding):
-                found.append((block, heading))
-        weightiest = sorted(found, key=lambda pair: -pair[0].weight)[:MAX_FINDINGS]
-        chosen = weightiest[:_MIN_FINDINGS] + [p for p in weightiest if p[0].weight > _SLIGHT]
-        return [pair for pair in found if pair in chosen]
+                yield Listed(block, heading, part)

@@ -8,7 +8,7 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined, se
 
 from pipeline.base.text import counted, listed, printable
 from pipeline.render import palette
-from pipeline.render.document import PAGE_ROWS, Document, Glossary, Heading, Widget
+from pipeline.render.document import PAGE_ROWS, Document, Heading, Widget
 from pipeline.render.table_text import to_csv
 
 MARKDOWN_ROWS = 25
@@ -31,8 +31,7 @@ def files(report: Document) -> dict[str, bytes]:
     templates = _templates(list(widgets.values()))
     values = {"report": report, "anchors": _anchors(report), "widgets": list(widgets)}
     for name in ("README.md", "index.html"):
-        text = templates.get_template(name).render(values, glossary=Glossary(report.terms))
-        made[name] = text.encode()
+        made[name] = templates.get_template(name).render(values).encode()
     return made
 
 

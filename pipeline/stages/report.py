@@ -169,5 +169,5 @@ def _add_downloads(document: Document, snapshot: Snapshot) -> None:
         elif rows:
             document.downloads[table.name] = whole(snapshot, table)
     document.left_out.append(
-        "States, edges and cells are not copied here; pipeline show TABLE --csv prints any table."
+        "The largest tables are not copied here; pipeline show TABLE --csv prints any table."
     )

@@ -1,18 +1,18 @@
 """One report in one browser, which is slow to start."""
 
-import math
+import io
 import re
 import shutil
 import subprocess
-from itertools import combinations
 from xml.etree import ElementTree
 
+import numpy as np
 import polars as pl
 import pytest
-from conftest import PATTERNS, saved
+from conftest import PATTERNS, ROOT, saved
+from PIL import Image
 
 import pipeline
-from pipeline.render.palette import SERIES
 
 pytestmark = pytest.mark.browser
 
@@ -124,15 +124,56 @@ def test_the_page_works_offline_and_nothing_lies_off_the_screen(visit, expect, w
         assert not hides or width > 640
 
 
-def test_a_table_that_scrolls_says_so_and_keeps_its_keys(visit, expect):
-    page = visit(660)
-    runs = section(page, "runs")
-    runs.scroll_into_view_if_needed()
-    expect(runs.locator(".more-columns")).to_be_visible()
-    key = runs.locator("td").first
+@pytest.mark.parametrize("width", [390, 1280])
+def test_the_first_screen_has_three_findings_above_the_graphs(visit, width):
+    page = visit(width)
+    boxes = [each.bounding_box() for each in page.locator(".headlines a").all()]
+    foot = boxes[-1]["y"] + boxes[-1]["height"]
+    assert len(boxes) == 3 and foot < min(800, page.locator(".explorer").first.bounding_box()["y"])
+
+
+def test_a_table_that_scrolls_says_so_and_pins_only_keys_that_leave_room(visit, expect):
+    page, shares = visit(700), []
+    pinned = """table => [...table.tHead.rows[0].cells]
+        .filter(cell => getComputedStyle(cell).position === "sticky")
+        .reduce((width, cell) => width + cell.offsetWidth, 0) / table.parentNode.clientWidth"""
+    for table in page.locator("section.table").all():
+        table.scroll_into_view_if_needed()
+        hides = table.locator(".scroller").evaluate("e => e.scrollWidth > e.clientWidth + 1")
+        expect(table.locator(".more-columns")).to_be_visible(visible=hides)
+        shares.append(table.locator("table").evaluate(pinned))
+    assert 0 < max(shares) <= 0.4
+    table = page.locator("section.table").nth(shares.index(max(shares)))
+    key = table.locator("td").first
     before = key.bounding_box()["x"]
-    assert runs.locator(".scroller").evaluate("e => (e.scrollLeft = 999, e.scrollLeft)") > 0
+    assert table.locator(".scroller").evaluate("e => (e.scrollLeft = 999, e.scrollLeft)") > 0
     assert key.bounding_box()["x"] == before
+
+
+def test_on_a_phone_a_finger_scrolls_past_the_chart_and_a_tap_seeks(visit, expect):
+    page = visit(390, has_touch=True, is_mobile=True)
+    player = player_of(page, "diehard.lif")
+    chart, touch = player.locator(".chart"), page.context.new_cdp_session(page)
+    chart.scroll_into_view_if_needed()
+    box, before = chart.bounding_box(), page.evaluate("scrollY")
+    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    for kind, rise in [("touchStart", 0), *(("touchMove", 10 * n) for n in range(1, 9))]:
+        point = {"x": x + rise / 10, "y": y - rise}
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point]})
+    touch.send("Input.dispatchTouchEvent", {"type": "touchCancel", "touchPoints": []})
+    page.wait_for_function(f"scrollY > {before}")
+    expect(player.get_by_label("Step")).to_have_value("0")
+    chart.tap()
+    expect(player.get_by_label("Step")).to_have_value(re.compile(r"^\d\d$"))
+
+
+def test_on_a_phone_a_large_graph_can_be_enlarged(visit):
+    page = visit(390)
+    figure = page.locator("figure", has=page.locator("img[src*=graph-london]"))
+    before = figure.locator("img").bounding_box()["width"]
+    figure.get_by_label("Enlarge").check()
+    assert figure.locator("img").bounding_box()["width"] > 2 * before
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
 
 
 @WIDTHS
@@ -219,6 +260,8 @@ def test_typing_replaces_the_step_and_the_puzzles_grid_has_every_frame(visit, ex
 def test_a_filter_does_what_it_says_or_says_why_not(visit, expect, data):
     page, tallies = visit(), pipeline.read("life_tallies", data)
     moving = len(tallies.filter(pl.col("kind") != "still"))
+    graphs = pipeline.read("hanoi_metrics", data)
+    between = graphs["diameter"].is_between(41, 69).sum()
     for table, typed, told in [
         ("life_tallies", "kind!=still life", f"{moving} rows matching"),
         ("life_tallies", "name=long boat", "1 row matching"),
@@ -231,6 +274,14 @@ def test_a_filter_does_what_it_says_or_says_why_not(visit, expect, data):
         ("hanoi_metrics", "variant=one way n<3", "2 rows matching"),
         ("hanoi_metrics", "variant=cyclic n<3", "2 rows matching"),
         ("runs", "rule=HighLife", "1 row matching"),
+        ("life_tallies", "kind=oscillator blinker", "1 row matching"),
+        ("life_tallies", "kind=still life beehive cells=6", "1 row matching"),
+        ("life_tallies", "name=block or name=long boat", "2 rows matching"),
+        ("life_tallies", "kind=gun", "No row has “kind=gun”. That column holds still life, osc"),
+        ("life_tallies", "block blinker", "none has them all"),
+        ("hanoi_metrics", "diameter>40 and diameter<70", f"{between} rows matching"),
+        ("hanoi_metrics", "directed=true", f"{graphs['directed'].sum()} rows matching"),
+        ("hanoi_metrics", "directed=no", f"{(~graphs['directed']).sum()} rows matching"),
     ]:
         section(page, table).locator("input").fill(typed)
         expect(section(page, table).get_by_role("status")).to_contain_text(told)
@@ -254,9 +305,9 @@ def test_a_student_plays_on_the_pegs(visit, expect):
     for pegs, state, told in [
         ("2", "111", "Peg 2 is empty"),
         ("13", "111", "No disc may go from peg 1 to peg 3"),
-        ("12", "112", "Move 1 of 21: disc 1 from peg 1 to peg 2"),
+        ("12", "112", "Move 1: disc 1 from peg 1 to peg 2. 20 moves to go."),
         ("12", "112", "may not lie on a smaller one"),
-        ("2331", "111", "Move 3 of 24: disc 1 from peg 3 to peg 1. That is 3 more"),
+        ("2331", "111", "Move 3: disc 1 from peg 3 to peg 1. 21 moves to go. In all, that is 3"),
     ]:
         for peg in pegs:
             one_way.get_by_label(f"Peg {peg}").click()
@@ -267,7 +318,7 @@ def test_a_student_plays_on_the_pegs(visit, expect):
 
 
 def test_a_rare_object_leads_to_its_soup(visit, cli):
-    tile = visit().locator("#b3-s23-in-c1-500-soups ~ .with-commands li").first
+    tile = visit().locator("[id='500-soups'] ~ .with-commands li").first
     words = tile.locator("code").text_content().split()
     assert cli("", *words[1:]).code == 0
     [found] = pipeline.identify(words[-1]).patterns
@@ -293,11 +344,13 @@ def test_choosing_a_state_and_stepping_through_its_solution(visit, expect, width
     large, middle, small = (disc.bounding_box()["x"] for disc in classic.locator("rect").all())
     assert middle < small < large
     expect(classic.locator(".route")).to_have_count(2)
-    for told in ("1 of 2: disc 2 from peg 1 to peg 3", "2 of 2: disc 1 from peg 2 to peg 3"):
+    for told in ("disc 2 from peg 1 to peg 3. 1 move to go", "Solved in 2 moves, the fewest"):
         classic.get_by_text("Next").click()
         expect(classic.get_by_role("status")).to_contain_text(told)
     expect(classic.locator(".chosen")).to_have_text("333")
     expect(classic.get_by_text("Next")).to_be_disabled()
+    classic.get_by_text("Restart").click()
+    expect(classic.get_by_role("status")).to_contain_text("From 111 to 333 takes 7 moves")
 
 
 def test_without_scripts_and_in_the_dark(visit, expect):
@@ -308,18 +361,12 @@ def test_without_scripts_and_in_the_dark(visit, expect):
     expect(page.locator("body")).to_have_css("background-color", "rgb(18, 23, 29)")
 
 
-def test_the_first_series_stay_apart_in_the_dark(visit):
-    colours = visit(color_scheme="dark").evaluate(
-        """colours => colours.map(colour => {
-            const pen = new OffscreenCanvas(1, 1).getContext("2d");
-            pen.filter = getComputedStyle(document.images[0]).filter;
-            pen.fillStyle = colour;
-            pen.fillRect(0, 0, 1, 1);
-            return [...pen.getImageData(0, 0, 1, 1).data];
-        })""",
-        SERIES[:5],
-    )
-    assert min(math.dist(a, b) for a, b in combinations(colours, 2)) > 80
+def test_in_the_dark_a_figure_keeps_its_dark_and_light(visit):
+    def shades(scheme):
+        picture = visit(color_scheme=scheme).locator("img[src*=solution-london]").first
+        return np.array(Image.open(io.BytesIO(picture.screenshot())).convert("L"))[9:-9, 9:-9]
+
+    assert np.corrcoef(shades("light").ravel(), shades("dark").ravel())[0, 1] > 0.9
 
 
 def test_on_paper_no_text_is_under_6_points_and_each_run_stays_with_its_pictures(visit):
@@ -349,3 +396,13 @@ def test_paper_holds_every_row_and_column(visit):
     assert len(rows) > 1100 and [row for row in rows if bare(row) not in printed] == []
     assert text.count("eccentricity") > 1 and text.count("fate") > 10  # Headings, on each sheet.
     assert re.search(r"Steps 0, \d+ and 130\.", text)
+    assert "The way from 1/2/3 to 2/1/3, in 8 moves" in text and "in motion" not in text
+
+
+def test_the_example_study_prints_on_few_pages(browser):
+    page = browser.new_page(offline=True)
+    page.goto((ROOT / "reports/study/index.html").as_uri())
+    page.pdf(path="study.pdf", format="A4")
+    page.close()
+    info = subprocess.check_output(["pdfinfo", "study.pdf"], text=True)
+    assert int(re.search(r"Pages: +(\d+)", info)[1]) < 40

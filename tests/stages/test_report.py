@@ -52,7 +52,7 @@ def headings(page):
 
 
 def findings(page):
-    return page.partition('<ol class="findings">')[2].partition("</ol>")[0]
+    return "".join(re.findall(r'<ul class="findings.*?</ul>', page, re.DOTALL))
 
 
 def table(name):
@@ -70,9 +70,9 @@ def test_hanoi_only():
     page = rendered()
     for sentence in (
         "Every classic move can be undone: 0 of 240 arcs",
-        "takes 80 moves and passes through all 81 states",
-        "120 one-way arcs out of 120, yet every state reaches every other",
-        "Over 5 move sets on 3 pegs with 4 discs",
+        "moving a tower of 4 takes you through all 81 positions",
+        "120 one-way arcs out of 120",
+        "With 4 discs on 3 pegs, the longest way from a tower takes from 15 to 80 moves under 5",
         "and 0 differ",
     ):
         assert sentence in page
@@ -108,7 +108,9 @@ def test_a_survey_names_ties_diagrams_and_diameters_beyond_every_tower():
     both = pipeline.read("hanoi_metrics").join(longest, on=["variant", "n"])
     expected = both.filter(pl.col("diameter") > pl.col("length"))["variant"]
     assert sorted(table("beyond_towers")["variant"]) == sorted(expected) != []
-    assert f"For {len(expected)} of 83 move sets, the diameter exceeds" in findings(page)
+    assert f"Under {len(expected)} of 83 rules for Hanoi, moving a whole tower is not" in findings(
+        page
+    )
 
 
 @pytest.mark.slow
@@ -118,7 +120,7 @@ def test_growth_recurrences_and_histograms_say_what_they_show():
     pipeline.analyze(distances=True)
     page = rendered()
     assert "From 3 to 4 discs: classic ×2.14, cyclic ×2.81." in page  # 15/7 and 59/21.
-    assert "a(n) = 3a(n-1) - 2a(n-3)" in findings(page) and "conjecture" in findings(page)
+    assert "a(n) = 3a(n-1) - 2a(n-3)" in page and "seem to follow" in findings(page)
     assert "Each bar is the highest of 9 layers." in page  # There are 9,136.
     graph = nx.Graph(pipeline.edges(n=4, variant="classic").select("src", "dst").rows())
     assert f"{nx.average_shortest_path_length(graph):.1f} on average" in page
@@ -141,7 +143,9 @@ def test_a_state_beyond_the_farthest_classic_tower_is_named():
     data = Results.of(DataFolder("data/local").snapshot(*TABLES))
     report = Document()  # The least true case has 15 discs on four pegs.
     add_hanoi(report, replace(data, searches=data.searches.with_columns(pl.col("length") - 1)))
-    [detail] = [found.detail for found, _ in report.findings() if "farthest state" in found.claim]
+    [detail] = [
+        each.finding.detail for each in report.findings()[0] if "not another" in each.finding.claim
+    ]
     assert detail.endswith("3 moves away, and the farthest tower 2. One such state is 21.")
 
 

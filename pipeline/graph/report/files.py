@@ -7,16 +7,7 @@ from pipeline.base.files import without_home
 from pipeline.base.text import counted, listed
 from pipeline.graph.tables import GRAPH_METRICS, GRAPH_PUZZLES
 from pipeline.render import charts
-from pipeline.render.document import (
-    Document,
-    Finding,
-    Heading,
-    Picture,
-    Pictures,
-    Sheet,
-    Term,
-    Text,
-)
+from pipeline.render.document import Document, Finding, Picture, Pictures, Sheet, Term, Text
 from pipeline.store import frames
 from pipeline.store.schema import Record
 from pipeline.store.views import Snapshot
@@ -50,13 +41,14 @@ def add_files(report: Document, snapshot: Snapshot) -> None:
     graphs = graphs.with_columns(source=pl.Series(map(without_home, graphs["source"])))
     ranks = (-pl.col(name) for name in ("diameter", "longest_distance", "nodes"))
     graphs = graphs.sort("stale", *ranks, "source", "options", nulls_last=True)
-    report.holdings.append(counted(graphs["source"].n_unique(), "graph file"))
-    report.terms += _TERMS
-    report.add(Heading("Your graphs", 2))
-    rows = graphs.to_dicts()
+    report.begin("Networks", "networks", [counted(graphs["source"].n_unique(), "network")], _TERMS)
+    # The options tell two readings of one file apart.
+    is_ambiguous = pl.col("source").is_duplicated() & (pl.col("options") != "")
+    name = pl.when(is_ambiguous).then(pl.format("{} ({})", "source", "options")).otherwise("source")
+    rows = graphs.with_columns(name=name).to_dicts()
     if current := [row for row in rows if not row["stale"] and row["nodes"]]:
         report.add(_finding(current))
-    if stale := [_name(row) for row in rows if row["stale"]]:
+    if stale := [row["name"] for row in rows if row["stale"]]:
         some = listed([*stale[:5], *[f"{len(stale) - 5:,} more"] * (len(stale) > 5)])
         report.add(Text(f"Out of date, and not ranked: {some}. {_STALE}"))
     report.add(_sheet(graphs))
@@ -103,15 +95,10 @@ def _sheet(graphs: pl.DataFrame) -> Sheet:
     return Sheet("graph_metrics", caption, shown, tuple(c for c in _COLUMNS if shown[c].count()))
 
 
-def _name(row: Record) -> str:
-    """The options tell two readings of one file apart."""
-    return f"{row['source']} ({row['options']})" if row["options"] else str(row["source"])
-
-
 def _finding(rows: list[Record]) -> Finding:
     """What is said of the graph that comes first."""
     row, ranked = rows[0], [each["diameter"] for each in rows if each["diameter"] is not None]
-    name, nodes = _name(row), counted(row["nodes"], "node")
+    name, nodes = row["name"], counted(row["nodes"], "node")
     if row["nodes_left_out"]:
         nodes = f"{row['nodes']:,} of its {row['nodes'] + row['nodes_left_out']:,} nodes"
     if row["nodes"] == 1:
@@ -134,7 +121,7 @@ def _finding(rows: list[Record]) -> Finding:
         details.append(f"By {row['weight']}, its {what} is {length:,.15g}, from {a} to {b}.")
     if ranked and (others := len(rows) - len(ranked)):
         details.append(f"{counted(others, 'graph')} without a diameter could not be ranked.")
-    return Finding(claim, " ".join(details), 40)
+    return Finding(claim, " ".join(details), 40 if row["nodes"] > 1 else 10)
 
 
 def _rank(diameters: list[int]) -> str:
@@ -150,7 +137,7 @@ def _rank(diameters: list[int]) -> str:
 
 def _histogram(row: Record) -> Picture:
     pairs = np.array(row["distance_histogram"][1:])
-    name = _name(row)
+    name = row["name"]
     return Picture(
         f"distances-{row['graph']}.svg",
         charts.profile(

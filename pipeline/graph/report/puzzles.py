@@ -24,7 +24,7 @@ _COLUMNS = (
 _TERMS = (
     Term("Layer", "the states that need the same number of moves from the start."),
     Term("Eccentricity", "the most moves that are needed from the start to any state."),
-    Term("Diameter", "the most steps that are needed from one node to another."),
+    Term("Diameter", "the most moves that are needed from any one state to another."),
 )
 
 
@@ -35,15 +35,14 @@ def add_puzzles(report: Document, snapshot: Snapshot) -> None:
         return
     rows = (explored(snapshot, name) for name in table["graph"])
     puzzles = [list(each) for _, each in groupby(rows, lambda row: (row["source"], row["digest"]))]
-    report.holdings.append(counted(len(puzzles), "explored puzzle"))
-    report.terms += _TERMS
+    report.begin("Puzzles", "puzzles", [counted(len(puzzles), "explored puzzle")], _TERMS)
     caption = "The states that each start reaches. A length is the fewest moves to a goal."
     shown = [name for name in _COLUMNS if table[name].count()]
     if len(puzzles) > table["source"].n_unique():
         caption += " Rows with different digests are from different versions of a puzzle."
         shown.append("digest")
     sheet = Sheet("graph_puzzles", caption, table, tuple(shown), decimals=("optimal_solutions",))
-    report.add(Heading("Your puzzles", 2), sheet)
+    report.add(sheet)
     for sizes in puzzles[:_MAX_SHOWN]:
         _add_puzzle(report, snapshot, sizes)
     if len(puzzles) > _MAX_SHOWN:
@@ -69,10 +68,12 @@ def _name(row: Record) -> str:
 
 
 def _finding(row: Record) -> Finding:
-    states, depth = counted(row["reached"], "state"), counted(len(row["layers"]) - 1, "move")
-    claim = f"{_name(row)} reaches {states}, all within {depth} of the start."
+    states, depth = counted(row["reached"], "position"), counted(len(row["layers"]) - 1, "move")
+    claim = f"The puzzle {_name(row)} reaches {states}, all within {depth} of the start."
     if not row["complete"]:
-        claim = f"{_name(row)} has {states} within {depth} of the start, and more beyond."
+        claim = (
+            f"The puzzle {_name(row)} has {states} within {depth} of the start, and more beyond."
+        )
     details = []
     if row["cost"] is not None:
         moves = counted(len(row["solution"]), "move")

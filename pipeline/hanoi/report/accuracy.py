@@ -5,7 +5,7 @@ import polars as pl
 from pipeline.base.text import counted
 from pipeline.hanoi.tables.accuracy import HANOI_ACCURACY, percent, summed
 from pipeline.render import charts
-from pipeline.render.document import Document, Finding, Heading, Picture, Pictures, Sheet, Term
+from pipeline.render.document import Document, Finding, Picture, Pictures, Sheet, Term
 from pipeline.render.palette import SERIES
 from pipeline.store import frames
 from pipeline.store.views import Snapshot
@@ -24,9 +24,9 @@ def add_accuracy(report: Document, snapshot: Snapshot) -> None:
     if counts.is_empty():
         return
     totals = summed(counts, "source", "group")
-    report.holdings.append(counted(int(totals["records"].sum()), "graded answer"))
-    report.terms += _TERMS
-    report.add(Heading("Graded answers", 2), _finding(totals))
+    answers = counted(int(totals["records"].sum()), "graded answer")
+    report.begin("Graded answers", "answers to Hanoi", [answers], _TERMS)
+    report.add(_finding(totals))
     sources = counts.partition_by("source", maintain_order=True)
     for number, rows in enumerate(sources[:_MAX_SOURCES], 1):
         axes = [name for name in ("n", "optimum") if rows[name].count()]
@@ -48,9 +48,11 @@ def add_accuracy(report: Document, snapshot: Snapshot) -> None:
 def _finding(totals: pl.DataFrame) -> Finding:
     best = totals.sort("accuracy", "records", descending=True, nulls_last=True).row(0, named=True)
     whose = f"the group {best['group']} of " * bool(best["group"]) + best["source"]
-    lead = "The accuracy" if len(totals) == 1 else "The highest accuracy"
+    which = "The graded answers solve"
+    if len(totals) > 1:
+        which = f"The best of {len(totals):,} groups of graded answers solves"
     return Finding(
-        f"{lead} is {percent(best['accuracy'])}.",
+        f"{which} {percent(best['accuracy'])} of the problems.",
         f"In {whose}, {best['solved']:,} of {counted(best['records'], 'answer')} solved their "
         f"problem. The Wilson interval is {percent(best['low'])} to {percent(best['high'])}.",
         45,

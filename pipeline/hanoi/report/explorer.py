@@ -7,15 +7,16 @@ from typing import Any, ClassVar
 import numpy as np
 
 from pipeline.base.arrays import Floats
-from pipeline.base.text import counted, listed
+from pipeline.base.text import counted
 from pipeline.graph.metrics.digraph import Digraph
 from pipeline.graph.metrics.summary import Metrics, metrics
 from pipeline.hanoi.puzzles.moves import Edges
 from pipeline.hanoi.puzzles.puzzle import Problem, Puzzle
 from pipeline.hanoi.puzzles.states import placements
-from pipeline.hanoi.puzzles.variants import NICKNAMES, Variant
+from pipeline.hanoi.puzzles.variants import NAMED, NICKNAMES, Variant
 from pipeline.hanoi.report import graph_figures
 from pipeline.hanoi.report.graph_figures import state_places
+from pipeline.hanoi.report.names import ways_of
 from pipeline.hanoi.search.whole_graph import best_moves, distances_to_goal, graph_of
 from pipeline.render.document import Picture, Widget
 from pipeline.render.drawing import arrow_head
@@ -23,13 +24,6 @@ from pipeline.render.drawing import arrow_head
 _WIDTH = 360  # The drawing's width, in its own units.
 _RADIUS = 14.5  # A state's radius, where there is room.
 _MIN_LABELLED_RADIUS = 9
-
-_RULES = {
-    "classic": "A disc may go from any peg to any other.",
-    "linear": "A disc may go only to a neighbouring peg (linear).",
-    "cyclic": "A disc may go only round the circle, {circle} (cyclic).",
-    "star": "A disc may go only to or from peg 1.",
-}
 
 
 @dataclass(frozen=True)
@@ -76,8 +70,8 @@ def explorer(variant: Variant) -> Explorer:
         "",
     )
     return Explorer(
-        NICKNAMES.get(name, name).capitalize() if name in _RULES else name,
-        rule_in_words(variant),
+        NICKNAMES.get(name, name).capitalize() if name in NAMED else name,
+        f"A disc may go {ways_of(variant)}" + (f" ({name})." if name in NICKNAMES else "."),
         {**_facts(metrics(graph)), f"Tower transfer 1→{pegs}": length},
         drawing | {"pegs": pegs, "discs": n, "start": start, "goal": goal, "moves": moves},
         picture,
@@ -97,16 +91,6 @@ def route_from(start: int, best: list[list[int] | None]) -> list[int]:
     while move := best[route[-1]]:
         route.append(move[0])
     return route
-
-
-def rule_in_words(variant: Variant) -> str:
-    if variant.name in _RULES:
-        circle = "→".join(map(str, [*range(1, variant.pegs + 1), 1]))
-        return _RULES[variant.name].format(circle=circle)
-    moves = variant.moves
-    both = [f"{a}↔{b}" for a, b in sorted(moves) if a < b and (b, a) in moves]
-    one_way = [f"{a}→{b}" for a, b in sorted(moves) if (b, a) not in moves]
-    return f"A disc may go only {listed(both + one_way)}."
 
 
 def _facts(found: Metrics) -> dict[str, str]:

@@ -18,7 +18,7 @@ from pipeline.base.validation import parse_choice
 from pipeline.graph.drawing import MAX_FREELY_PLACED, MAX_LABELLED, draw_lines, free_places, gaps
 from pipeline.hanoi.puzzles.moves import Edges
 from pipeline.hanoi.puzzles.puzzle import Puzzle
-from pipeline.hanoi.puzzles.states import spell, to_placement
+from pipeline.hanoi.puzzles.states import spell, state_of, to_placement
 from pipeline.hanoi.puzzles.variants import Variant
 from pipeline.hanoi.report.disc_pictures import disc_colour
 from pipeline.render.charts import WIDTH, canvas, render, styled
@@ -118,6 +118,21 @@ def state_graph(puzzle: Puzzle, edges: Edges, labels: str, route: Sequence[int] 
     return render(_graph(puzzle, edges, labels, route, signposts=not puzzle.move_set))
 
 
+@styled()
+def route_in_rows(puzzle: Puzzle, route: Sequence[int]) -> bytes:
+    """The states of a route in reading order, each over the number of moves so far."""
+    size = _icon_size(puzzle)
+    cell = size + np.array([0.12, 0.34])
+    across = max(1, int(WIDTH / cell[0]))
+    rows, columns = np.divmod(np.arange(len(route)), across)
+    figure, axes = canvas(WIDTH, height := (rows[-1] + 1) * cell[1])
+    places = np.stack([(columns + 0.5) * cell[0], height - rows * cell[1] - size[1] / 2 - 0.04], 1)
+    _icons(axes, places, puzzle, route, ringed=[route[0], route[-1]])
+    for moves, (x, y) in enumerate(places):
+        axes.text(x, y - size[1] / 2 - 0.04, str(moves), size=_FONT, ha="center", va="top")
+    return render(figure)
+
+
 def _graph(
     puzzle: Puzzle,
     edges: Edges,
@@ -129,9 +144,13 @@ def _graph(
     """With `signposts`, the route's ends are ringed, and each of its moves has an arrow."""
     pegs, states = puzzle.pegs, np.arange(puzzle.states)
     texts = _labels(puzzle, states, labels)
-    if puzzle.move_set:
-        places = state_places(puzzle.move_set, puzzle.n)
+    is_regular = _has_placements(puzzle)
+    if is_regular:
+        places = state_places(puzzle.rules.moves, puzzle.n)
         gap = np.linalg.norm(places[1:pegs] - places[0], axis=1).min()  # The least distance.
+        if not puzzle.move_set:
+            all_stacks = puzzle.numbering.stacks(states)
+            places = places[[state_of(to_placement(each), pegs) for each in all_stacks]]
     else:
         places = free_places(len(states), edges.src, edges.dst)
         gap = np.clip(gaps(places).min(), 0.5, 1)
@@ -139,7 +158,7 @@ def _graph(
     margin = np.array([widest / 2 + 0.1, 0.2])
     if labels == "discs":
         widest, margin = _icon_size(puzzle).max(), _icon_size(puzzle) / 2 + 0.1
-    across = np.ptp(places[:, 0]) if puzzle.move_set else max(4, np.ptp(places, axis=0).max())
+    across = max(1, np.ptp(places[:, 0])) if is_regular else max(4, np.ptp(places, axis=0).max())
     scale = (least_width - 2 * margin[0]) / across
     if labels != "none":
         scale = max(scale, (widest + 0.24) / gap)
@@ -150,7 +169,7 @@ def _graph(
     ends, one_way = np.stack([edges.src, edges.dst], axis=1), edges.one_way()
     marked = np.isin(edges.src << 32 | edges.dst, [a << 32 | b for a, b in pairwise(route)])
     # With more pegs, the larger discs' moves are long and would run through other states.
-    bows = np.where(edges.disc > 1, 0.13, 0) * (pegs > 3 and bool(puzzle.move_set))
+    bows = np.where(edges.disc > 1, 0.13, 0) * (pegs > 3 and is_regular)
     width, head = min(1.4, 9 * gap), min(0.12, 0.4 * gap)
     # A route must show among thousands of states too.
     plain = _FADED if signposts and route else GREY
@@ -170,10 +189,17 @@ def _graph(
     if labels == "none":
         _dots(axes, places, homes, min(7, 40 * gap), ringed)
     elif labels == "discs":
-        _icons(axes, places, puzzle, ringed)
+        _icons(axes, places, puzzle, states.tolist(), ringed)
     else:
         _boxes(axes, places, homes, texts, ringed)
     return figure
+
+
+def _has_placements(puzzle: Puzzle) -> bool:
+    """Whether its states are some of the classic ones, and can lie where those do."""
+    rules = puzzle.rules
+    is_sorted = rules.stacking == "smaller" and rules.copies == 1 and not rules.flip
+    return is_sorted and puzzle.pegs**puzzle.n <= MAX_STATES
 
 
 def _dots(axes: Axes, places: Floats, homes: Ints, size: float, ringed: list[int]) -> None:
@@ -209,7 +235,9 @@ def _icon_size(puzzle: Puzzle) -> Floats:
     return size
 
 
-def _icons(axes: Axes, places: Floats, puzzle: Puzzle, ringed: list[int]) -> None:
+def _icons(
+    axes: Axes, places: Floats, puzzle: Puzzle, states: Sequence[int], ringed: list[int]
+) -> None:
     """Each state as its discs, on pegs as high as their capacities. A north face is dark."""
     size, rules = _icon_size(puzzle), puzzle.rules
     shapes = defaultdict[str, list[Floats]](list)
@@ -218,7 +246,7 @@ def _icons(axes: Axes, places: Floats, puzzle: Puzzle, ringed: list[int]) -> Non
         corners = np.array([(-0.5, low), (0.5, low), (0.5, high), (-0.5, high)])
         shapes[colour].append(foot + corners * (width * _PEG_WIDTH, _DISC_HEIGHT))
 
-    for state, corner in enumerate(places - size / 2):
+    for state, corner in zip(states, places - size / 2, strict=True):
         edge, line = (VERMILION, 2.2) if state in ringed else (_FADED, 0.8)
         style = "round,pad=0,rounding_size=0.05"
         frame = FancyBboxPatch(

@@ -11,6 +11,7 @@ from pipeline.hanoi.puzzles.puzzle import Puzzle
 from pipeline.hanoi.puzzles.variants import NAMED, Variant, from_name, is_move_set
 from pipeline.hanoi.report import graph_figures
 from pipeline.hanoi.report.explorer import Explorers, explorer
+from pipeline.hanoi.report.names import setting_of
 from pipeline.hanoi.search.whole_graph import graph_of
 from pipeline.render.document import Document, Finding, Heading, Picture, Pictures, Text
 from pipeline.store.schema import Record
@@ -49,7 +50,9 @@ def add_graphs(report: Document, metrics: pl.DataFrame, lengths: pl.DataFrame) -
     trio_pegs = next((p for p in _MORE_DISCS if set(_TRIO) & set(chosen.get(p, ()))), None)
     if trio_pegs:
         trio = [from_name(name, trio_pegs) for name in _TRIO]
-        report.opening += [Heading("Three rules, three graphs", 2), *_explorers(trio, True)]
+        report.add(
+            Heading("Three rules, three graphs", 2), *_explorers(trio, True), to_opening=True
+        )
         report.add(Heading(f"More discs on {_NUMBERS[trio_pegs]} pegs"))
         _add_stories(report, metrics.filter(pegs=trio_pegs), lengths)
         report.add(Pictures([_larger(variant) for variant in trio]))
@@ -125,7 +128,8 @@ def _moves(length: int | None) -> str:
 
 def _classic(row: Record, lengths: _Lengths) -> Finding:
     return Finding(
-        f"A classic tower of {counted(row['n'], 'disc')} takes {_moves(lengths[1, row['pegs']])}.",
+        f"{setting_of('classic', row['pegs'])}, a tower of {counted(row['n'], 'disc')} takes "
+        f"{_moves(lengths[1, row['pegs']])}.",
         f"{'Not every' if row['directed'] else 'Every'} classic move can be undone: "
         f"{row['one_way_arcs']:,} of {row['arcs']:,} arcs are one-way.",
         35,
@@ -133,23 +137,27 @@ def _classic(row: Record, lengths: _Lengths) -> Finding:
 
 
 def _linear(row: Record, lengths: _Lengths) -> Finding:
-    length = lengths[1, row["pegs"]]
-    detail = (
-        f"Moving a linear tower of {counted(row['n'], 'disc')} end to end takes {_moves(length)}"
-    )
+    length, discs = lengths[1, row["pegs"]], counted(row["n"], "disc")
     if row["is_path"] and length == row["nodes"] - 1:
-        claim = "With adjacent moves only, the whole puzzle is one path."
-        return Finding(claim, f"{detail} and passes through all {row['nodes']:,} states.", 75)
-    claim = f"With adjacent moves only on {row['pegs']} pegs, the graph is no single path."
-    return Finding(claim, f"{detail}, among {row['nodes']:,} states.", 20)
+        return Finding(
+            f"If discs go only to a neighbouring peg, moving a tower of {row['n']} takes you "
+            f"through all {row['nodes']:,} positions.",
+            f"The whole graph is one path, of {_moves(length)} from end to end.",
+            78,
+        )
+    return Finding(
+        f"{setting_of('linear', row['pegs'])}, a tower of {discs} takes {_moves(length)}.",
+        f"That is from end to end. The graph has {row['nodes']:,} states, and is no single path.",
+        20,
+    )
 
 
 def _cyclic(row: Record, lengths: _Lengths) -> Finding:
     is_connected = row["strong_components"] == 1
     return Finding(
-        f"One-way moves strand {'no state' if is_connected else 'some states'}.",
-        f"Cyclic with {counted(row['n'], 'disc')} has {row['one_way_arcs']:,} one-way arcs out of "
-        f"{row['arcs']:,}, {'yet' if is_connected else 'and not'} every state reaches every other. "
+        f"{'Even with one-way moves,' if is_connected else 'With one-way moves, not'} every "
+        f"position of {counted(row['n'], 'disc')} can be reached from every other.",
+        f"The cyclic graph has {row['one_way_arcs']:,} one-way arcs out of {row['arcs']:,}. "
         f"The tower takes {_moves(lengths[1, 2])} to the next peg and "
         f"{_moves(lengths[1, row['pegs']])} to the one before.",
         64,
@@ -159,8 +167,9 @@ def _cyclic(row: Record, lengths: _Lengths) -> Finding:
 def _stranding(row: Record, lengths: _Lengths) -> Finding:
     impossible = sum(length is None for length in lengths.values())
     return Finding(
-        f"Under {row['variant']} on {row['pegs']} pegs, some states cannot reach others.",
-        f"With {counted(row['n'], 'disc')} its {row['nodes']:,} states fall into "
+        f"{setting_of(row['variant'], row['pegs'])}, some positions of "
+        f"{counted(row['n'], 'disc')} cannot reach others.",
+        f"The {row['nodes']:,} states of {row['variant']} fall into "
         f"{row['strong_components']:,} strong components, so it has no diameter; {impossible} of "
         f"its {len(lengths)} tower transfers cannot be done.",
         55,

@@ -9,10 +9,20 @@ from pipeline.base.validation import as_range
 from pipeline.hanoi.puzzles.published import AGREES, BEYOND, DIFFERS, Series
 from pipeline.hanoi.puzzles.variants import is_move_set
 from pipeline.hanoi.report.graphs import featured
+from pipeline.hanoi.report.names import setting_of
 from pipeline.hanoi.tables.results import Results
 from pipeline.hanoi.tables.sequences import Question
 from pipeline.render import charts
-from pipeline.render.document import Document, Finding, Heading, Picture, Pictures, Sheet, Text
+from pipeline.render.document import (
+    Block,
+    Document,
+    Finding,
+    Heading,
+    Picture,
+    Pictures,
+    Sheet,
+    Text,
+)
 from pipeline.store.schema import Record
 
 _MIN_TERMS = 4  # That are worth listing as a sequence.
@@ -33,7 +43,7 @@ def add_growth(report: Document, diameters: pl.DataFrame, lengths: pl.DataFrame)
                 for name in names
                 if len(own := known.filter(variant=name))
             }
-            if any(len(sizes) > 1 for sizes, _ in curves.values()):
+            if any(len(sizes) > 2 for sizes, _ in curves.values()):
                 curves, rest = _cut_to_compare(curves)
                 pictures.append(
                     Picture(
@@ -89,10 +99,11 @@ def add_sequences(report: Document, results: Results) -> None:
         row = lawful.sort(is_plain, maintain_order=True).row(0, named=True)
         report.add(
             Finding(
-                f"A recurrence fits {len(lawful)} of {counted(len(table), 'sequence')}.",
+                f"As discs are added, {len(lawful)} of {counted(len(table), 'sequence')} of move "
+                "counts seem to follow a simple formula.",
                 f"For {row['variant']} on {row['pegs']} pegs, the {row['quantity']} follows "
-                f"{row['recurrence']}, which grows by ×{row['growth']} a disc. Each is a "
-                "conjecture from the stored values, not a proof.",
+                f"{row['recurrence']}, which grows by ×{row['growth']} a disc. Each recurrence "
+                "is a conjecture from the stored values, not a proof.",
                 58,
             )
         )
@@ -137,10 +148,15 @@ def add_comparison(report: Document, results: Results) -> None:
         published=pl.col("published").last(),
     )
     summary = summary.with_columns(discs=pl.Series(map(as_range, summary["discs"].to_list())))
+    compared = counted(count[AGREES] + count[DIFFERS], "Hanoi value")
     if count[DIFFERS]:
-        finding = Finding("Some values differ from the published ones.", tally, 100)
+        claim = f"Of {compared} with a published counterpart, {count[DIFFERS]:,} disagree with it."
+        finding: Block = Finding(claim, tally, 100)
+    elif count[AGREES]:
+        claim = f"Of {compared} with a published counterpart, none disagrees with it."
+        finding = Finding(claim, tally, 52)
     else:
-        finding = Finding("No value contradicts a published one.", tally, 52)
+        finding = Text(tally)
     report.add(
         Heading("Beside published values"),
         finding,
@@ -167,7 +183,7 @@ def _add_beyond(report: Document, series: Series, ours: dict[int, int]) -> None:
     rules, n, shared = series.rules, max(ours), ours.keys() & series.terms.keys()
     puzzle, way = f"{rules.name} on {rules.pegs} pegs", f"peg {series.from_peg} to {series.to_peg}"
     evidence = (
-        f"From {way}, {n} discs take {ours[n]:,} moves. Our copy of {series.source} ends at "
+        f"That is from {way}, and beyond our copy of the OEIS: {series.source} ends there at "
         f"{len(series.values)} discs"
     )
     agreeing = sum(ours[size] == series.terms[size] for size in shared)
@@ -184,9 +200,9 @@ def _add_beyond(report: Document, series: Series, ours: dict[int, int]) -> None:
     )
     report.add(
         Finding(
-            f"For {puzzle}, the lengths go to {n} discs, beyond our copy of the OEIS.",
+            f"{setting_of(rules.name, rules.pegs)}, {n} discs take {ours[n]:,} moves.",
             " ".join(filter(None, [evidence, series.judge_conjecture(ours)])),
-            75,
+            72,
         ),
         Pictures([picture]),
     )

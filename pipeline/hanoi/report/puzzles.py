@@ -6,15 +6,16 @@ from contextlib import suppress
 import polars as pl
 
 from pipeline.base.errors import PipelineError
-from pipeline.base.text import counted, listed
+from pipeline.base.text import capitalised, counted, listed
 from pipeline.graph.metrics.digraph import Digraph
 from pipeline.hanoi.puzzles.moves import Edges
 from pipeline.hanoi.puzzles.puzzle import Problem, Puzzle
 from pipeline.hanoi.puzzles.rules import Rules
 from pipeline.hanoi.puzzles.solution import Step
 from pipeline.hanoi.report import disc_pictures, graph_figures
-from pipeline.hanoi.report.explorer import first_moves, route_from, rule_in_words
+from pipeline.hanoi.report.explorer import first_moves, route_from
 from pipeline.hanoi.report.graphs import IS_MOVE_SET, featured
+from pipeline.hanoi.report.names import title_of, ways_of
 from pipeline.hanoi.tables.results import Results
 from pipeline.render.document import Document, Finding, Heading, Picture, Pictures, Text
 from pipeline.store.schema import Record
@@ -35,14 +36,15 @@ def add_puzzles(report: Document, results: Results) -> None:
             own = lengths.filter(variant=name, pegs=pegs).sort("n")
             sizes = results.metrics.filter(variant=name, pegs=pegs).sort("n")
             rules = results.puzzle(own.row(0, named=True)).rules
-            report.add(
-                Heading(f"{name.capitalize()}, on {pegs} pegs"), Text(" ".join(_words(rules)))
-            )
-            if len(sizes):
-                report.add(_finding(sizes.row(-1, named=True)))
-            if row := _to_draw(sizes):
-                report.add(Pictures(_pictures(results.puzzle(row), results.edges(row), row)))
+            heading = Heading(f"{capitalised(title_of(name))}, on {pegs} pegs")
+            report.add(heading, Text(" ".join(_words(rules))))
+            row = _to_draw(sizes)
+            if row:
+                pictures = _pictures(results.puzzle(row), results.edges(row), row)
+                report.add(_finding(row, rules), Pictures(pictures))
                 drawn += 1
+            if len(sizes) and (largest := sizes.row(-1, named=True)) != row:
+                report.add(_finding(largest, rules))
     if undrawn := lengths.select("variant", "pegs").n_unique() - drawn:
         report.left_out.append(
             f"No graph is drawn of {counted(undrawn, 'puzzle')}; pipeline export draws small ones."
@@ -63,9 +65,9 @@ def _words(rules: Rules) -> Iterator[str]:
         yield "Each move turns its disc over, and like faces may not touch; north is drawn dark."
     for discs, variant in rules.by_disc:
         whose = f"Disc {discs}" if discs.isdigit() else f"An {discs} disc"
-        yield rule_in_words(variant).replace("A disc", whose)
+        yield f"{whose} may go {ways_of(variant)}."
     if rules.by_disc or rules.moves.name != "classic":
-        yield rule_in_words(rules.moves).replace("A ", "Any other " if rules.by_disc else "A ")
+        yield f"{'Any other' if rules.by_disc else 'A'} disc may go {ways_of(rules.moves)}."
     if rules.forbidden:
         yield f"{counted(len(rules.forbidden), 'state is', 'states are')} forbidden."
     if rules.legal:
@@ -73,8 +75,9 @@ def _words(rules: Rules) -> Iterator[str]:
     yield "A state is spelled peg by peg, bottom first, as in 3,2//1."
 
 
-def _finding(row: Record) -> Finding:
-    size = f"At n = {row['n']}, {row['variant']} has {counted(row['nodes'], 'state')}"
+def _finding(row: Record, rules: Rules) -> Finding:
+    discs, positions = counted(row["n"] * rules.copies, "disc"), counted(row["nodes"], "position")
+    size = f"With {discs} on {row['pegs']} pegs, {title_of(row['variant'])} has {positions}"
     one_way = f"{row['one_way_arcs']:,}" if row["directed"] else "none"
     arcs = f"It has {counted(row['arcs'], 'arc')}, {one_way} of them one-way."
     if row["strong_components"] > 1:
@@ -93,7 +96,7 @@ def _to_draw(sizes: pl.DataFrame) -> Record | None:
 
 
 def _pictures(puzzle: Puzzle, edges: Edges, row: Record) -> list[Picture]:
-    """The graph with a solution marked, and that solution in motion."""
+    """The graph with a solution marked, and that solution state by state and in motion."""
     problem, route, steps = _problem(puzzle, row), list[int](), list[Step]()
     name, caption = f"{row['variant']}-p{row['pegs']}", f"The graph of {puzzle}."
     if problem:
@@ -108,8 +111,12 @@ def _pictures(puzzle: Puzzle, edges: Edges, row: Record) -> list[Picture]:
     marked = f" A quickest {way}, is marked." if steps else ""
     pictures = [Picture(f"graph-{name}.svg", graph, alt, caption + marked)]
     if problem and 0 < len(steps) <= _MAX_MOVES_ANIMATED:
+        stills = graph_figures.route_in_rows(puzzle, route)
         film = disc_pictures.animation(puzzle, problem.start, steps)
-        pictures.append(Picture(f"solution-{name}.gif", film, "Discs in motion", f"The {way}."))
+        pictures += [
+            Picture(f"solution-{name}.svg", stills, "The state after each move", f"The {way}."),
+            Picture(f"solution-{name}.gif", film, "Discs in motion", "The same in motion."),
+        ]
     return pictures
 
 

@@ -2,10 +2,11 @@
 
 import polars as pl
 
-from pipeline.base.text import counted
+from pipeline.base.text import capitalised, counted
 from pipeline.hanoi.puzzles.variants import is_move_set
 from pipeline.hanoi.report.graphs import IS_UNNAMED, add_graphs, featured
 from pipeline.hanoi.report.growth import add_comparison, add_growth, add_sequences
+from pipeline.hanoi.report.names import setting_of
 from pipeline.hanoi.report.puzzles import add_puzzles
 from pipeline.hanoi.report.survey import add_beyond_towers, add_survey
 from pipeline.hanoi.tables.results import GRAPH, Histogram, Results
@@ -14,7 +15,11 @@ from pipeline.render.document import Document, Finding, Heading, Picture, Pictur
 from pipeline.store.schema import Record
 
 HANOI_TERMS = (
-    Term("State", "each disc’s peg, largest disc first: 112 has the smallest of three on peg 2."),
+    Term(
+        "State",
+        "a position, as each disc’s peg with the largest disc first: 112 has the smallest of three "
+        "on peg 2.",
+    ),
     Term("Arc", "a legal move from one state to another."),
     Term("Diameter", "the most moves that are ever needed to get from one state to another."),
     Term("Directed", "some move cannot be undone at once."),
@@ -50,14 +55,12 @@ def add_hanoi(report: Document, data: Results) -> None:
     metrics, searches = data.metrics, data.searches
     if not (len(metrics) or len(data.lengths) or len(data.diameters)):
         return
-    if len(metrics):
-        report.holdings.append(counted(len(metrics), "Hanoi graph"))
+    holdings = [counted(len(metrics), "Hanoi graph")] if len(metrics) else []
     if count := searches.select(*GRAPH, "from_peg").n_unique() + data.searches_for_lengths:
-        report.holdings.append(counted(count, "Hanoi search", "Hanoi searches"))
-    report.terms += HANOI_TERMS
+        holdings.append(counted(count, "Hanoi search", "Hanoi searches"))
     lengths, diameters = data.lengths, data.diameters
 
-    report.add(Heading("Tower of Hanoi", 2))
+    report.begin("Tower of Hanoi", "Hanoi", holdings, HANOI_TERMS)
     add_graphs(report, metrics, lengths)
     add_puzzles(report, data)
     add_growth(report, diameters, lengths)
@@ -85,7 +88,8 @@ def _largest_featured(rows: pl.DataFrame) -> pl.DataFrame:
         for name in names
     )
     is_path = (pl.col("variant") == "linear") & (pl.col("pegs") == 3)  # Its profile is a line.
-    return largest.sort(IS_UNNAMED, is_path, maintain_order=True).head(_MAX_PROFILES)
+    varied = largest.filter(~is_path | is_path.all())
+    return varied.sort(IS_UNNAMED, maintain_order=True).head(_MAX_PROFILES)
 
 
 def _puzzle(row: Record) -> str:
@@ -103,7 +107,7 @@ def _histogram(
         y_label += f", most of every {histogram.stretch:,}"
     content = charts.profile(histogram.curve, x_label, y_label)
     if not caption.startswith("moves-"):
-        caption = caption[0].upper() + caption[1:]
+        caption = capitalised(caption)
     return Picture(file, content, f"{y_label} by {x_label.lower()}", caption)
 
 
@@ -151,10 +155,13 @@ def _add_searches(report: Document, data: Results) -> None:
     if len(deeper):
         row = deeper.row(-1, named=True)
         example = f" One such state is {state}." if (state := data.farthest(row)) else ""
-        claim = "Even under the classic rule, a tower is not always the farthest state."
+        claim = (
+            f"{setting_of('classic', row['pegs'])}, the farthest position from a tower of "
+            f"{counted(row['n'], 'disc')} is not another tower."
+        )
         report.add(Finding(claim, f"For {_describe(row)}{example}", 85))
     largest = starts.row(0, named=True)
-    claim = f"The largest search visits {counted(largest['reached'], 'state')}."
+    claim = f"The largest Hanoi search here visits {counted(largest['reached'], 'position')}."
     report.add(Finding(claim, f"It is {_describe(largest)}", 28))
     chosen = _largest_featured(starts)
     if others := len(starts) - len(chosen):

@@ -40,16 +40,16 @@ def add_survey(
     ).sort(column, IS_UNNAMED, -pl.col("allowed_moves"), "variant")
     what = "diameter" if column == "diameter" else "eccentricity of the tower on peg 1"
     least, most = ranked[column][0], ranked[column][-1]
-    over = f"Over {count:,} move sets on {pegs} pegs with {counted(n, 'disc')}, the {what}"
+    setting = f"With {counted(n, 'disc')} on {pegs} pegs"
+    task = "the hardest task" if column == "diameter" else "the longest way from a tower"
     if least == most:
-        finding = Finding(
-            f"The moves make no difference to the {what}.", f"{over} is {most:,}.", 20
-        )
+        claim = f"{setting}, {task} takes {counted(most, 'move')} under all {count:,} rules."
+        finding = Finding(claim, f"That is the {what} of each move set.", 20)
     else:
         best, worst = (_holders(ranked.filter(pl.col(column) == end)) for end in (least, most))
         finding = Finding(
-            f"On {pegs} pegs, the choice of moves changes the {what} {most / least:.2g}-fold.",
-            f"{over} runs from {least:,} ({best}) to {most:,} ({worst}).",
+            f"{setting}, {task} takes from {least:,} to {most:,} moves under {count:,} rules.",
+            f"Over those move sets, the {what} runs from {least:,} ({best}) to {most:,} ({worst}).",
             66 if count > _MIN_SURVEYED else 25,
         )
     drawn, which = ranked, "Each move set"
@@ -64,8 +64,8 @@ def add_survey(
         Heading(f"The survey of move sets on {pegs} pegs"),
         finding,
         Gallery(f"{which}, by {what}. A grey line goes both ways.", tiles),
-        Sheet(f"survey_{pegs}_pegs", f"Move sets by {what}.", ranked),
     )
+    report.downloads[f"survey_{pegs}_pegs"] = ranked
 
 
 def _holders(rows: pl.DataFrame) -> str:
@@ -109,13 +109,13 @@ def _add_graphs_beyond(report: Document, rows: pl.DataFrame, compared: int) -> N
     first = rows.row(0, named=True)
     sets = rows.unique(["variant", "pegs"], maintain_order=True, keep="first")
     finding = Finding(
-        "Moving a tower is not always the hardest task.",
-        f"For {len(sets):,} of {counted(compared, 'move set')}, "
-        f"the diameter exceeds every tower transfer. Under {first['variant']} with "
+        f"Under {len(sets):,} of {counted(compared, 'rule')} for Hanoi, moving a whole tower is "
+        "not always the hardest task.",
+        f"There the diameter can exceed every tower transfer. Under {first['variant']} with "
         f"{counted(first['n'], 'disc')} on {first['pegs']} pegs, no tower takes more than "
         f"{first['longest_transfer']:,} moves, but {first['from_state']} to {first['to_state']} "
         f"takes {first['diameter']:,}.",
-        80,
+        74,
     )
     drawn = sets.head(_MAX_DIAGRAMS // 5)
     tiles = [

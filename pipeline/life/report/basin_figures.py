@@ -6,6 +6,7 @@ matplotlib they would be many times as large and as slow.
 
 import html
 import math
+import random
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
@@ -24,6 +25,8 @@ _TILES_ACROSS, _TILE_SIDE = 7, 32
 _CYCLE_CELL = 11
 _PANELS_ACROSS = 2
 _NODE_SIDE = 13  # The side of a board's picture in a tree.
+_MAX_TREE_NODES = 600
+_MAX_CYCLE_SHOWN = 16  # A longer cycle has no room for pictures of its boards.
 
 Point = tuple[float, float]
 
@@ -57,8 +60,8 @@ def attractors(space: Space, tiles: Sequence[BoardTile]) -> bytes:
 
 def cycle(space: Space, boards: Sequence[int]) -> bytes:
     tiles = [BoardTile(board, [f"step {step}"]) for step, board in enumerate(boards)]
-    cell = min(_CYCLE_CELL, (_WIDTH - _LINE) / space.width)
-    per_row = max(1, int(_WIDTH // (cell * space.width + _LINE)))
+    cell = min(_CYCLE_CELL, (_WIDTH / 3 - _LINE - 1) / space.width)  # At least three in a row.
+    per_row = int(_WIDTH // (cell * space.width + _LINE))
     return _in_rows(space, tiles, min(per_row, 6), cell * max(space.width, space.height))
 
 
@@ -89,6 +92,23 @@ def _centred(space: Space, board: int) -> int:
 
     xs, ys = zip(*space.points(board), strict=True)
     return space.number(zip(centre(xs, space.width), centre(ys, space.height), strict=True))
+
+
+def thinned(basin: Basin) -> Basin:
+    """If it has too many boards, the ways in from some Gardens of Eden, the deepest first."""
+    if len(basin.successors) - len(basin.cycle) <= _MAX_TREE_NODES:
+        return basin
+    depths = {board: depth for depth, ring in enumerate(_rings(basin)) for board in ring}
+    tips = sorted(basin.successors.keys() - basin.successors.values())
+    sample = random.Random(0).sample(tips, min(len(tips), _MAX_TREE_NODES))
+    kept = {board: basin.successors[board] for board in basin.cycle}
+    for board in (max(tips, key=depths.__getitem__), *sample):
+        if len(kept) - len(basin.cycle) >= _MAX_TREE_NODES:
+            break
+        while board not in kept:
+            kept[board] = basin.successors[board]
+            board = kept[board]
+    return basin._replace(successors=kept)
 
 
 def trees(space: Space, basins: Sequence[Basin]) -> bytes:
@@ -122,7 +142,8 @@ def _tree(space: Space, basin: Basin, centre: Point, radius: float) -> list[str]
         parts += _boards(space, [(each, at[each]) for each in transient], cell, GREY)
     else:  # A line of no length with round ends is a dot.
         parts.append(_stroke("".join(f"M{_spelled(at[each])}h0" for each in transient), BLUE, 2))
-    return parts + _boards(space, [(each, at[each]) for each in basin.cycle], cell, GREEN)
+    shown = basin.cycle if len(basin.cycle) <= _MAX_CYCLE_SHOWN else []
+    return parts + _boards(space, [(each, at[each]) for each in shown], cell, GREEN)
 
 
 def _have_room(points: list[Point]) -> bool:
@@ -134,12 +155,7 @@ def _have_room(points: list[Point]) -> bool:
 def radial_layout(basin: Basin) -> dict[int, Point]:
     """Places in the unit disc: a ring for each depth, and for each board a wedge of its
     successor's, as wide as its share of the leaves (Wuensche and Lesser, 1992)."""
-    parents = defaultdict(list)
-    for board in sorted(basin.successors.keys() - set(basin.cycle)):
-        parents[basin.successors[board]].append(board)
-    rings = [basin.cycle]
-    while outer := [parent for board in rings[-1] for parent in parents[board]]:
-        rings.append(outer)
+    parents, rings = _parents(basin), _rings(basin)
     leaves: dict[int, int] = {}
     for ring in reversed(rings):
         leaves |= {board: sum(leaves[each] for each in parents[board]) or 1 for board in ring}
@@ -149,7 +165,7 @@ def radial_layout(basin: Basin) -> dict[int, Point]:
         board: (step * math.tau / period, math.tau / period)
         for step, board in enumerate(basin.cycle)
     }
-    innermost = 0 if period == 1 else min(0.75, 0.1 + 0.04 * period)
+    innermost = 0 if period == 1 else min(0.55, 0.1 + 0.04 * period)
     places = {}
     for depth, ring in enumerate(rings):
         radius = innermost + (1 - innermost) * depth / max(1, len(rings) - 1)
@@ -161,6 +177,22 @@ def radial_layout(basin: Basin) -> dict[int, Point]:
                 wedges[parent] = start, width * leaves[parent] / leaves[board]
                 start += wedges[parent][1]
     return places
+
+
+def _parents(basin: Basin) -> dict[int, list[int]]:
+    """For each board, those off the cycle that step to it."""
+    parents = defaultdict(list)
+    for board in sorted(basin.successors.keys() - set(basin.cycle)):
+        parents[basin.successors[board]].append(board)
+    return parents
+
+
+def _rings(basin: Basin) -> list[list[int]]:
+    """The boards at each depth."""
+    parents, rings = _parents(basin), [basin.cycle]
+    while outer := [parent for board in rings[-1] for parent in parents[board]]:
+        rings.append(outer)
+    return rings
 
 
 def _boards(space: Space, placed: Iterable[tuple[int, Point]], cell: float, rim: str) -> list[str]:

@@ -1,16 +1,13 @@
 """The part of the report about all boards of small worlds."""
 
-from collections.abc import Iterator
-
 import polars as pl
 
-from pipeline.base.arrays import spans
 from pipeline.base.text import counted
 from pipeline.life.basins.places import first_boards, whole_basins
 from pipeline.life.basins.space import Space
-from pipeline.life.boards.rules import LIFE, rule_title
 from pipeline.life.report import basin_figures
 from pipeline.life.report.basin_figures import Basin, BoardTile
+from pipeline.life.report.names import opening_for, under
 from pipeline.life.report.terms import BASIN_TERMS
 from pipeline.life.tables.results import beside_published
 from pipeline.life.tables.spaces import LIFE_ATTRACTORS, LIFE_DEPTHS, LIFE_SPACES
@@ -20,11 +17,11 @@ from pipeline.store.schema import Record
 from pipeline.store.views import Snapshot
 
 _MAX_FEATURED = 12  # Spaces that get figures.
-_MAX_ATTRACTORS = 350  # The limit for one space.
-_ATTRACTORS_PER_FIGURE = 42  # So that a figure fits on a sheet, and the next can stand beside it.
+_MAX_ATTRACTORS = 42  # So that the figure fits on a sheet, and the next can stand beside it.
 _MAX_CYCLE_BOARDS = 30
 _MAX_STATES_FOR_TREES = 1 << 16
-_MAX_TREES, _MAX_TREE_NODES, _MAX_TREE_PERIOD = 4, 600, 16
+_MAX_TREES = 4
+_GRIDS = {"torus": "wrap-around grid", "box": "walled grid"}
 _COLUMNS = (
     *("space", "rule", "states", "gardens_of_eden", "attractors"),
     *("longest_period", "longest_transient", "transient_start"),
@@ -39,9 +36,8 @@ def add_basins(report: Document, snapshot: Snapshot) -> None:
         return
     spaces = spaces.sort("states", "topology", "space", descending=[False, True, False])
     rows = spaces.to_dicts()
-    report.add(Heading("All boards of small worlds", 2))
-    report.holdings.append(counted(len(rows), "small world"))
-    report.terms += BASIN_TERMS
+    worlds = counted(len(rows), "small world")
+    report.begin("All boards of small worlds", "Life", [worlds], BASIN_TERMS)
     report.add(
         Text("On a small world every board has one successor, so every run ends on a cycle."),
         _finding(max(rows, key=lambda row: row["longest_transient"])),
@@ -54,19 +50,27 @@ def add_basins(report: Document, snapshot: Snapshot) -> None:
         ),
     )
     _add_comparison(report, snapshot, [Space.named(row["space"]) for row in rows])
-    for row in rows[-_MAX_FEATURED:]:
+    featured = _to_feature(spaces).to_dicts()
+    for row in featured:
         _add_space(report, snapshot, row)
-    if len(rows) > _MAX_FEATURED:
-        report.left_out.append(
-            f"The {_MAX_FEATURED} largest of the {len(rows):,} spaces have figures of their own."
-        )
+    if len(featured) < len(rows):
+        report.left_out.append(f"{len(featured)} of the {worlds} have figures of their own.")
+
+
+def _to_feature(spaces: pl.DataFrame) -> pl.DataFrame:
+    """Under each rule and topology the largest world, and the largest whose basins can be drawn."""
+    has_trees = pl.col("states") <= _MAX_STATES_FOR_TREES
+    is_largest = pl.col("states") == pl.col("states").max().over("rule", "topology", has_trees)
+    return spaces.filter(is_largest).tail(_MAX_FEATURED)
 
 
 def _finding(row: Record) -> Finding:
+    space = Space.named(row["space"])
     return Finding(
-        f"On the {_title(Space.named(row['space']))}, every board is on a cycle within "
+        f"{opening_for(space.rule.name)}, all {counted(row['states'], 'board')} of the "
+        f"{_world(space, _GRIDS[space.topology])} start looping within "
         f"{counted(row['longest_transient'], 'step')}.",
-        f"Of its {counted(row['states'], 'board')}, "
+        f"That is the {space.topology}. Of its boards, "
         f"{_share(row['gardens_of_eden'], row['states'])} are Gardens of Eden.",
         68,
     )
@@ -96,7 +100,7 @@ def _add_space(report: Document, snapshot: Snapshot, row: Record) -> None:
     dying = attractors.filter(board=0, period=1).select(pl.col("basin").sum()).collect().item()
     pictures = [
         *([_longest_cycle(space, attractors)] if row["longest_period"] > 1 else []),
-        *_attractor_pictures(report, space, attractors),
+        _attractor_picture(space, attractors),
         Picture(
             f"depths-{name}.svg",
             basin_figures.depths(depths["states"].to_numpy()),
@@ -104,16 +108,8 @@ def _add_space(report: Document, snapshot: Snapshot, row: Record) -> None:
             "How many steps the boards take to reach a cycle.",
         ),
     ]
-    if basins := list(_small_basins(space, attractors)):
-        pictures.append(
-            Picture(
-                f"basins-{name}.svg",
-                basin_figures.trees(space, basins),
-                f"Basins of the {title}, as trees around their cycles",
-                f"The largest basins of up to {_MAX_TREE_NODES} boards. Each board steps inwards "
-                "to the cycle, and then clockwise. The tips are Gardens of Eden.",
-            )
-        )
+    if space.states <= _MAX_STATES_FOR_TREES:
+        pictures.append(_basin_picture(space, attractors))
     report.add(
         Heading(f"The {title}"),
         Text(
@@ -140,10 +136,8 @@ def _longest_cycle(space: Space, attractors: pl.LazyFrame) -> Picture:
     )
 
 
-def _attractor_pictures(
-    report: Document, space: Space, attractors: pl.LazyFrame
-) -> Iterator[Picture]:
-    count, title = frames.count(attractors), _title(space)
+def _attractor_picture(space: Space, attractors: pl.LazyFrame) -> Picture:
+    count = frames.count(attractors)
     largest = attractors.sort(-_IN_BASINS, "board").head(_MAX_ATTRACTORS)
     rows = largest.select("board", "period", _IN_BASINS).collect(engine="streaming").rows()
     tiles = [
@@ -152,44 +146,45 @@ def _attractor_pictures(
         )
         for board, period, n in rows
     ]
+    which = "each attractor"
     if count > len(tiles):
-        report.left_out.append(
-            f"Of the {count:,} shapes of attractor on the {title}, the {len(tiles)} with the "
-            "largest share of the boards are drawn."
-        )
-    for start, stop in spans(len(tiles), _ATTRACTORS_PER_FIGURE):
-        caption = (
-            "One board of each attractor, and the share of all boards that end on it or on a "
-            "symmetric copy of it."
-        )
-        yield Picture(
-            f"attractors-{space.name}-{start + 1}.svg" if start else f"attractors-{space.name}.svg",
-            basin_figures.attractors(space, tiles[start:stop]),
-            f"Attractors of the {title}",
-            f"Continued: {start + 1} to {stop}." if start else caption,
-        )
-
-
-def _small_basins(space: Space, attractors: pl.LazyFrame) -> Iterator[Basin]:
-    """The largest of those that have trees, and can be made out in a drawing."""
-    if space.states > _MAX_STATES_FOR_TREES:
-        return
-    drawable = attractors.filter(
-        pl.col("depth") > 0,
-        pl.col("basin") <= _MAX_TREE_NODES,
-        pl.col("period") <= _MAX_TREE_PERIOD,
+        which = f"the {len(tiles)} attractors with the largest shares, of {count:,} shapes"
+    return Picture(
+        f"attractors-{space.name}.svg",
+        basin_figures.attractors(space, tiles),
+        f"Attractors of the {_title(space)}",
+        f"One board of {which}, and the share of all boards that end on it or on a symmetric copy.",
     )
-    chosen = drawable.sort(-pl.col("basin"), "board").head(_MAX_TREES).collect()
-    for cycle, successors in whole_basins(space, chosen["board"].to_list()):
-        yield Basin(cycle, successors, f"period {len(cycle)}, {counted(len(successors), 'board')}")
+
+
+def _basin_picture(space: Space, attractors: pl.LazyFrame) -> Picture:
+    chosen = attractors.sort(-_IN_BASINS, "board").head(_MAX_TREES).collect()
+    basins = [
+        Basin(cycle, successors, f"period {len(cycle):,}, {counted(len(successors), 'board')}")
+        for cycle, successors in whole_basins(space, chosen["board"].to_list())
+    ]
+    share = _share(chosen.select(_IN_BASINS.sum()).item(), space.states)
+    caption = (
+        f"The {counted(len(basins), 'basin')} in which, with their symmetric copies, most boards "
+        f"lie: {share} of all. Each board steps inwards to the cycle, and then clockwise. The tips "
+        "are Gardens of Eden."
+    )
+    thinned = [basin_figures.thinned(basin) for basin in basins]
+    if thinned != basins:
+        caption += " A large basin shows only a sample of its ways in, with a longest among them."
+    alt = f"Basins of the {_title(space)}, as trees around their cycles"
+    return Picture(f"basins-{space.name}.svg", basin_figures.trees(space, thinned), alt, caption)
 
 
 def _title(space: Space) -> str:
     """Such as `4×4 box with stuck corners under B1/S2`."""
+    return _world(space, space.topology) + under(space.rule.name)
+
+
+def _world(space: Space, noun: str) -> str:
     cells = "corners" if space.stuck == space.corners else f"cells {space.stuck_text}"
     stuck = f" with stuck {cells}" if space.stuck else ""
-    rule = "" if space.rule == LIFE else f" under {rule_title(space.rule.name)}"
-    return f"{space.width}×{space.height} {space.topology}{stuck}{rule}"
+    return f"{space.width}×{space.height} {noun}{stuck}"
 
 
 def _share(part: int, whole: int) -> str:

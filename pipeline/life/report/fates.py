@@ -14,6 +14,7 @@ from pipeline.base.text import counted, listed
 from pipeline.life.boards.rules import rule_title
 from pipeline.life.fates.names import FATES
 from pipeline.life.formats import apgcode
+from pipeline.life.report.names import opening_for
 from pipeline.render.document import Document, Finding, Gallery, Heading, Sheet, Text, Tile
 from pipeline.render.drawing import icon_svg
 from pipeline.render.palette import INK, PAPER, RULE
@@ -23,7 +24,7 @@ _KINDS = {"still": "still life", "ship": "spaceship"}
 _MIN_CELLS = 7  # Across an icon, so that small objects are all drawn to one scale.
 _MAX_RULED = 40  # Cells across, up to which the grid shows.
 _MAX_RULES = 4  # That get a gallery.
-_MAX_COMMON, _COMMON_PERCENT, _MAX_RARE = 12, 0.1, 24
+_MAX_COMMON, _COMMON_PERCENT, _MAX_RARE = 12, 0.1, 12
 _LONGEST_CODE = 40  # In a file's name, or below a picture.
 
 
@@ -50,8 +51,8 @@ def add_census(report: Document, census: pl.DataFrame, data: Path) -> None:
     """`census` comes from `RunResults.census`, of the folder `data`."""
     census = with_percent(census, "rule")
     by_rule = census.partition_by("rule")
-    subject = f"Under {rule_title(census['rule'][0])}, the settled runs"
-    report.add(Heading("The census of what is left"), commonest_finding(by_rule[0], subject))
+    finding = commonest_finding(by_rule[0], census["rule"][0], "the settled runs")
+    report.add(Heading("The census of what is left"), finding)
     folder = "" if data == Path(DATA).absolute() else f" --data {shlex.quote(_from_here(data))}"
 
     def origin(row: Record) -> tuple[str, str]:
@@ -112,21 +113,21 @@ def with_percent(tallies: pl.DataFrame, group: str) -> pl.DataFrame:
     )
 
 
-def commonest_finding(rows: pl.DataFrame, subject: str) -> Finding:
+def commonest_finding(rows: pl.DataFrame, rule: str, makers: str) -> Finding:
+    """`makers` says what has left the objects."""
     most, total = rows["count"][0], rows["count"].sum()
     names = [row["name"] or row["apgcode"] for row in rows.filter(count=most).head(4).to_dicts()]
     if (ties := len(rows.filter(count=most))) == 1:
-        claim = f"The commonest object is the {names[0]}."
+        claim = f"the commonest object left by {makers} is the {names[0]}."
     elif ties <= 3:
-        claim = f"The commonest objects are the {listed(names)}."
+        claim = f"the commonest objects left by {makers} are the {listed(names)}."
     else:
-        claim = f"{ties:,} sorts of object are equally common."
+        claim = f"{ties:,} sorts of object left by {makers} are equally common."
     detail = (
-        f"{subject} leave {counted(int(total), 'object')} of "
-        f"{counted(len(rows), 'sort')}; {'that one makes' if ties == 1 else 'each of those makes'} "
-        f"up {rows['percent'][0]:g}%."
+        f"They leave {counted(int(total), 'object')} of {counted(len(rows), 'sort')}; "
+        f"{'that one makes' if ties == 1 else 'each of those makes'} up {rows['percent'][0]:g}%."
     )
-    return Finding(claim, detail, 62 if total >= 1000 else 30)
+    return Finding(f"{opening_for(rule)}, {claim}", detail, 62 if total >= 1000 else 30)
 
 
 def _tile(row: Record, sources: str = "", command: str = "") -> Tile:

@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from pipeline.base.arrays import Floats
+from pipeline.base.text import counted
 from pipeline.render import charts
 from pipeline.render.document import Document, Finding, Picture, Pictures, Sheet
 from pipeline.render.palette import BLUE, SERIES, VERMILION
@@ -83,11 +84,15 @@ def add_ranking(
 
 def _damage_finding(damage: Floats, labels: list[str], noun: str) -> Finding:
     """`damage` ascends."""
-    claim = f"One flipped cell does the most damage at {labels[len(damage) - 1]}."
+    groups, last = f"{len(damage):,} groups of {noun}s", labels[len(damage) - 1]
+    claim = f"Of {groups}, one flipped cell does the most damage at {last}."
+    if ties := int((damage[:-1] == damage[-1]).sum()):
+        claim = f"{claim[:-1]}, tied with {counted(ties, 'other')}."
     if damage[0] == damage[-1]:
-        claim = f"One flipped cell does the same damage in every group of {noun}s."
+        claim = f"One flipped cell does the same damage in all {groups}."
+    least, most = damage[[0, -1]].round(2)
     detail = (
-        f"At the last step the mean runs from {damage[0]:,.4g} to {damage[-1]:,.6g} cells. It is "
+        f"At the last step the mean runs from {least:,.10g} to {most:,.10g} cells. It is "
         f"at most 1 in {int((damage <= 1).sum()):,} of the {len(damage):,} groups."
     )
     return Finding(claim, detail, 72)

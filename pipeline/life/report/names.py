@@ -14,6 +14,16 @@ def world_name(row: Record) -> str:
     return f"the {'' if row['topology'] in ('plane', 'box', 'torus') else 'grid '}{row['world']}"
 
 
+def under(rule: str) -> str:
+    """The words that name a rule after a noun. Life's own needs none."""
+    return "" if rule == LIFE.name else f" under {rule_title(rule)}"
+
+
+def opening_for(rule: str) -> str:
+    """The first words of a claim that holds under a rule."""
+    return "In the Game of Life" if rule == LIFE.name else f"Under {rule_title(rule)}"
+
+
 def _stuck_phrase(row: Record) -> str:
     if row["stuck"] == "corners":
         return "with stuck corners"

@@ -75,10 +75,11 @@ class Featured:
         return self.stretches["step"].to_numpy(), self.stretches["most"].to_numpy()
 
 
-def add_runs(report: Document, featured: list[Featured], longest_lived: str | None) -> None:
+def add_runs(report: Document, featured: list[Featured], outlived: dict[str, str]) -> None:
+    """`outlived` says, for the id of the longest-lived run, among which runs it is that."""
     for run in featured:
         try:
-            _add_run(report, run, is_longest_lived=run.row["run"] == longest_lived)
+            _add_run(report, run, outlived.get(run.row["run"]))
         except DamagedFile:
             raise
         except Exception as error:  # It must not cost the reader all the others.
@@ -93,7 +94,7 @@ def add_runs(report: Document, featured: list[Featured], longest_lived: str | No
         )
 
 
-def _add_run(report: Document, run: Featured, is_longest_lived: bool) -> None:
+def _add_run(report: Document, run: Featured, outlived: str | None) -> None:
     row = run.row
     fate = describe_run(row, run.objects)
     peak = (
@@ -105,10 +106,8 @@ def _add_run(report: Document, run: Featured, is_longest_lived: bool) -> None:
         f"It goes from {counted(row['initial'], 'live cell')} to {row['final']:,} in "
         f"{counted(row['steps'], 'step')}{peak}."
     )
-    if is_longest_lived:
-        claim = (
-            f"{run.name} has the longest known lifespan: {counted(row['settled_step'], 'step')}."
-        )
+    if outlived:
+        claim = f"Of {outlived}, {run.name} lives longest: {counted(row['settled_step'], 'step')}."
         finding = Finding(claim, f"It {fate}. {course}", 65)
     elif run.emitter:
         finding = Finding(
@@ -284,13 +283,14 @@ def _ends(plain: Featured, stuck: Featured) -> str:
 
 def _stuck_finding(plain: Featured, stuck: Featured) -> Finding:
     held, gain = counted(len(stuck.setup.stuck), "cell"), stuck.row["final"] - plain.row["final"]
+    steps = counted(plain.row["steps"], "step")
     if plain.row["steps"] != stuck.row["steps"]:
-        claim = f"{plain.name} was also run with {held} stuck."
+        claim = f"{plain.name} was also run with {held} held on."
     elif gain:
         change = f"{abs(gain):,} {'more' if gain > 0 else 'fewer'}"
-        claim = f"With {held} stuck, {plain.name} ends with {change} alive."
+        claim = f"With {held} held on, {plain.name} has {change} alive after {steps}."
     else:
-        claim = f"With {held} stuck, {plain.name} ends with as many alive."
+        claim = f"With {held} held on, {plain.name} has as many alive after {steps}."
     return Finding(claim, f"Its live cells number {_ends(plain, stuck)}.", 60)
 
 

@@ -49,10 +49,8 @@ def add_life(report: Document, data: RunResults) -> None:
     if data.runs.is_empty():
         return
     runs = by_lifespan(data.runs)
-    report.holdings.append(counted(len(runs), "Life run"))
-    report.terms += LIFE_TERMS
+    report.begin("Game of Life", "Life", [counted(len(runs), "Life run")], LIFE_TERMS)
     report.add(
-        Heading("Game of Life", 2),
         Text(
             "Each cell of a grid is alive or dead. At every step a rule decides, from its "
             "neighbours, which it is next." + _MORE_STATES * data.has_states
@@ -86,7 +84,10 @@ def add_life(report: Document, data: RunResults) -> None:
     report.add(Heading("Every run"), Sheet("runs", caption, runs, filled, identifiers=("seed",)))
 
 
-def _longest_lived(ranked: pl.DataFrame) -> str | None:
-    """The run that is known to outlive all others that settle, if there are others."""
-    lifespans = ranked["settled_step"].drop_nulls().head(2).to_list()
-    return ranked["run"][0] if len(lifespans) == 2 and lifespans[0] > lifespans[1] else None
+def _longest_lived(ranked: pl.DataFrame) -> dict[str, str]:
+    """For the run that outlives all others whose lifespan is known, what those are in words."""
+    known = ranked.drop_nulls("settled_step")
+    if len(known) < 2 or known["settled_step"][0] == known["settled_step"][1]:
+        return {}
+    noun = "runs" if known["seed"].count() else "runs of patterns"
+    return {known["run"][0]: f"the {len(known):,} {noun} whose lifespan is known"}

@@ -92,14 +92,13 @@ def _finding(groups: pl.DataFrame, factors: list[str], final: _Measure, noun: st
     column, what = f"{final.column}_median", final.label.lower()
     (least, sparsest), (most, densest) = extreme(column, False), extreme(column, True)
     if least == most:
-        claim = f"Every group of {noun}s has the same median of {what}."
-        detail = f"It is {_number(most)} in all {len(groups):,} groups."
+        claim = f"All {len(groups):,} groups of {noun}s have the same median of {what}."
+        detail = f"It is {_number(most)}."
     else:
-        claim = f"The median of {what} is highest at {densest}."
-        detail = (
-            f"Over {len(groups):,} groups of {noun}s, it runs from "
-            f"{_number(least)} ({sparsest}) to {_number(most)}."
+        claim = (
+            f"Of {len(groups):,} groups of {noun}s, the median of {what} is highest at {densest}."
         )
+        detail = f"It runs from {_number(least)} ({sparsest}) to {_number(most)}."
     if unknown := groups["lifespan_median"].null_count():
         detail += f" In {counted(unknown, 'group')}, the median lifespan is longer than the runs."
     else:

@@ -56,7 +56,10 @@ LIFE_TERMS = (
         "how many cells differ from a twin run that starts with one cell flipped. It spreads under "
         "a chaotic rule, and stays small under one that freezes or only shifts.",
     ),
-    Term("Entropy", "how mixed the 2×2 blocks of a board are, from 0 bits to 4."),
+    Term(
+        "Entropy",
+        "how mixed the 2×2 blocks of a board are, from 0 to 4 bits, or to 2 on a single row.",
+    ),
     Term("Object", "a set of cells that goes on alone, and cannot be split into sets that do."),
     Term("Still life", "an object that never changes."),
     Term("Oscillator", "an object that repeats in place."),

@@ -71,7 +71,7 @@ def simulate(options: SimulateOptions) -> SimulateResult:
     >>> len(pipeline.simulate(soup="8x8", rule=["Life", "HighLife"], density="0.3,0.6").runs)
     4
     """
-    require_within(options.steps, "steps", range(MAX_STEPS + 1))
+    require_within(options.last_step, "steps", range(MAX_STEPS + 1))
     if options.max_live is not None:
         require_within(options.max_live, "max_live", range(1, MAX_STEPS + 1))
     keep, engine = Keep.parse(options.cells), parse_choice(options.engine, "engine", ENGINES)
@@ -125,7 +125,7 @@ def simulate(options: SimulateOptions) -> SimulateResult:
     keep_now = keep.for_command(asked.count, rows)
     template = Simulation(
         {},
-        options.steps,
+        options.last_step,
         options.until_settled,
         keep_now,
         rows,

@@ -2,34 +2,11 @@
 // page holds only the first, are loaded from a file beside its CSV when they are first needed.
 const PAGE_ROWS = {{ PAGE_ROWS }};
 const TYPING_PAUSE = 200; // Milliseconds, before a long table is filtered.
-const ABSENT = "–";
-const collator = new Intl.Collator("en", { numeric: true });
+const MAX_PINNED_SHARE = 0.4; // Of a table's width.
 const grouped = (count) => count.toLocaleString("en");
 const rowCount = (count) => `${grouped(count)} ${count === 1 ? "row" : "rows"}`;
-const toNumber = (text) => Number(text.replaceAll(",", ""));
-const TESTS = {
-  "=": (order) => order === 0,
-  "!=": (order) => order !== 0,
-  "<": (order) => order < 0,
-  "<=": (order) => order <= 0,
-  ">": (order) => order > 0,
-  ">=": (order) => order >= 0,
-};
 
-const OPERATORS = Object.keys(TESTS).join(" ");
-
-class BadFilter extends Error {}
-
-// Numbers past 2^53 may round to the same double. Their digits then decide.
-function compareNumbers(a, b, textA, textB) {
-  if (a !== b || Math.abs(a) <= Number.MAX_SAFE_INTEGER) return a - b;
-  return Math.sign(a) * collator.compare(textA.replaceAll(",", ""), textB.replaceAll(",", ""));
-}
-
-// A cell such as `b36/s23 (highlife)` also equals each of its two names.
-function compareTexts(text, wanted) {
-  return text.match(/^(\S+) \((.*)\)$/)?.includes(wanted) ? 0 : collator.compare(text, wanted);
-}
+{% include "filter.js" %}
 
 class Table {
   constructor(section) {
@@ -62,7 +39,7 @@ class Table {
     }
   }
 
-  // Where columns lie out of view, say so, and hold those that name a row in place.
+  // Where columns lie out of view, say so, and hold in place those that name a row and fit.
   watchWidth(section) {
     const scroller = section.querySelector(".scroller");
     const style = section.appendChild(document.createElement("style"));
@@ -70,13 +47,14 @@ class Table {
     const observer = new ResizeObserver(() => {
       const overflows = scroller.scrollWidth > scroller.clientWidth + 1;
       section.querySelector(".more-columns").hidden = !overflows;
+      const rules = [];
       let left = 0;
-      const rules = (overflows ? keys : []).map((key) => {
+      for (const key of overflows ? keys : []) {
+        if (left + key.offsetWidth > MAX_PINNED_SHARE * scroller.clientWidth) break;
         const cells = `#${this.table.id} tr > :nth-child(${key.cellIndex + 1})`;
-        const rule = `@media screen { ${cells} { position: sticky; left: ${left}px; } }`;
+        rules.push(`@media screen { ${cells} { position: sticky; left: ${left}px; } }`);
         left += key.offsetWidth;
-        return rule;
-      });
+      }
       style.textContent = rules.join("\n");
     });
     observer.observe(this.table);
@@ -100,15 +78,15 @@ class Table {
         `They cannot be sorted or filtered without the file ${this.script}.`;
       return;
     }
-    let tests = [], complaint = "";
+    let filter = new Filter("", this.headings, columns), complaint = "";
     try {
-      tests = this.tests(columns);
+      filter = new Filter(this.filter.value, this.headings, columns);
     } catch (error) {
       if (!(error instanceof BadFilter)) throw error;
       complaint = `${error.message} Nothing is filtered: `;
     }
     this.filter.ariaInvalid = Boolean(complaint);
-    const found = this.order(columns).filter((row) => tests.every((test) => test(row)));
+    const found = this.order(columns).filter((row) => filter.keeps(row));
     const body = document.createElement("tbody");
     for (const row of found.slice(0, limit)) {
       const line = body.appendChild(document.createElement("tr"));
@@ -121,13 +99,13 @@ class Table {
     for (const heading of this.headings) heading.ariaSort = null;
     let status = found.length > limit ? `The first ${grouped(limit)} of ` : "";
     status += rowCount(found.length);
-    if (tests.length) status += ` matching “${this.filter.value.trim()}”, of ${grouped(this.total)}`;
+    if (!filter.isEmpty) status += ` matching “${this.filter.value.trim()}”, of ${grouped(this.total)}`;
     if (this.sort) {
       const heading = this.headings[this.sort.column];
       heading.ariaSort = this.sort.sign > 0 ? "ascending" : "descending";
       status += `, by ${heading.textContent}, ${heading.ariaSort}`;
     }
-    this.status.textContent = `${complaint}${status}.`;
+    this.status.textContent = `${complaint}${status}.${found.length ? "" : filter.hint()}`;
   }
 
   // The numbers of the rows in the chosen order. Absent values stay at the bottom.
@@ -137,7 +115,7 @@ class Table {
     if (this.sort) {
       const { column, sign } = this.sort;
       const texts = columns[column];
-      const numbers = this.isNumber(column) ? texts.map(toNumber) : null;
+      const numbers = isNumber(this.headings[column]) ? texts.map(toNumber) : null;
       const compare = numbers
         ? (a, b) => compareNumbers(numbers[a], numbers[b], texts[a], texts[b])
         : (a, b) => (texts[a] === texts[b] ? 0 : collator.compare(texts[a], texts[b]));
@@ -145,59 +123,6 @@ class Table {
     }
     this.sorted = { by: this.sort, rows };
     return rows;
-  }
-
-  // A test of a row for each part of the filter. `n>=5` compares a column, and any other word is
-  // looked for in all. Text after an operator runs up to the next comparison, as in `name=long boat`.
-  tests(columns) {
-    let typed = this.filter.value.toLowerCase().replace(/\s*([<>!=~≠≤≥]+)\s*/g, "$1");
-    const names = this.headings.map((heading) => heading.dataset.name.toLowerCase());
-    for (const name of names) {
-      typed = typed.replace(new RegExp(`\\b${name.replaceAll("_", " ")}(?=[<>!=])`, "g"), name);
-    }
-    const words = typed.match(/(?:"[^"]*"?|[^\s"])+/g) ?? [];
-    const comparison = (word) => word.match(/^([^"]*?)([<>!=~≠≤≥]+)(.*)$/);
-    const unquoted = (text) => text.replaceAll('"', "").replace(/^'(.*)'$/, "$1");
-    const tests = [];
-    while (words.length) {
-      const word = words.shift();
-      const [, name, operator, first] = comparison(word) ?? [];
-      if (!operator) {
-        tests.push(this.search(columns, unquoted(word)));
-        continue;
-      }
-      const column = names.indexOf(name);
-      if (column < 0) throw new BadFilter(`There is no column “${name}”; there are ${names.join(", ")}.`);
-      if (!TESTS[operator]) throw new BadFilter(`There is no operator “${operator}”; use ${OPERATORS}.`);
-      const wanted = [first];
-      const isOpen = !this.isNumber(column) && !first.startsWith('"');
-      while (isOpen && words.length && !comparison(words[0])) wanted.push(words.shift());
-      if (first) tests.push(this.comparing(columns, column, operator, unquoted(wanted.join(" "))));
-    }
-    return tests;
-  }
-
-  search(columns, word) {
-    const holds = (text, column) =>
-      text.toLowerCase().includes(word) ||
-      (this.isNumber(column) && text.replaceAll(",", "").includes(word));
-    return (row) => columns.some((texts, column) => holds(texts[row], column));
-  }
-
-  comparing(columns, column, operator, wanted) {
-    let compare = (text) => compareTexts(text.toLowerCase(), wanted);
-    if (this.isNumber(column)) {
-      const number = toNumber(wanted);
-      if (Number.isNaN(number)) throw new BadFilter(`“${wanted}” is not a number.`);
-      compare = (text) => compareNumbers(toNumber(text), number, text, wanted);
-    }
-    const test = (text) => (text === ABSENT ? operator === "!=" : TESTS[operator](compare(text)));
-    return (row) => test(columns[column][row]);
-  }
-
-  isNumber(column) {
-    this.numeric ??= this.headings.map((heading) => heading.classList.contains("number"));
-    return this.numeric[column];
   }
 }
 

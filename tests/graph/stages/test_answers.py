@@ -107,7 +107,7 @@ def test_the_report_says_what_each_result_is(cli):
     saved("roads.csv", ROADS + "Elm,Fir,1\n")
     cli("measure roads.csv --directed --data d")
     page = reported()
-    assert "roads.csv (--directed) has no diameter" in page and "2 steps, from " in page
+    assert "roads.csv has no diameter" in page and "2 steps, from " in page
     assert "4 of 6" in cli("measure roads.csv --undirected --largest-component --data d").out
     page = reported()
     for words in (

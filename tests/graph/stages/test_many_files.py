@@ -110,7 +110,7 @@ def test_the_report_ranks_them_and_draws_their_distances():
     assert pipeline.report(data="d", out="r").measured == 3
     with Path("r/tables/graph_metrics.csv").open() as file:
         assert [r["source"] for r in csv.DictReader(file)] == ["ring.txt", "pair.txt", "apart.txt"]
-    assert "ring.txt (--directed) has a diameter of 8 steps, the greatest of 2" in Path(
+    assert "ring.txt has a diameter of 8 steps, the greatest of 2" in Path(
         "r/index.html"
     ).read_text("utf-8")
     assert len(list(Path("r").rglob("distances-*.svg"))) == 3

@@ -312,7 +312,7 @@ def test_the_report_draws_puzzles_and_lists_their_published_values():
     pipeline.search(4, variant="rainbow")
     folder = pipeline.report().index.parent
     text, figures = (folder / "README.md").read_text(), contents(folder / "figures")
-    assert "london has 36 states, none over 8 moves from another" in text
+    assert "Tower of London has 36 positions, none over 8 moves from another" in text
     assert "7 values agree and 0 differ" in text
     assert {"graph-london-p3.svg", "solution-magnetic-p3.gif"} <= figures.keys()
 

@@ -6,10 +6,11 @@ for (const explorer of document.querySelectorAll(".explorer")) {
   const goal = Number(explorer.dataset.goal);
   const [states, grips, discs] = [".state", ".grips button", ".pegs rect"]
     .map((selector) => [...explorer.querySelectorAll(selector)]);
-  const [chooser, back, next, status, pegs] = ["select", ".back", ".next", "[role=status]", ".pegs"]
+  const [chooser, back, next, restart, status, pegs] = ["select", ".back", ".next", ".restart", "[role=status]", ".pegs"]
     .map((selector) => explorer.querySelector(selector));
   const placement = (state) => chooser.options[state].text;
   const moveCount = (count) => `${count} ${count === 1 ? "move" : "moves"}`;
+  const tower = chooser.selectedIndex;
   let start, made, held; // `held` is the peg whose top disc is about to move.
 
   const current = () => made.at(-1)?.[0] ?? start;
@@ -65,6 +66,7 @@ for (const explorer of document.querySelectorAll(".explorer")) {
     });
     back.disabled = !made.length;
     next.disabled = !rest.length;
+    restart.disabled = start === tower && !made.length;
     status.textContent = note ?? describe(state, rest.length);
   }
 
@@ -75,10 +77,12 @@ for (const explorer of document.querySelectorAll(".explorer")) {
       if (!left) return `${placement(goal)} is the goal. Choose another state.`;
       return `From ${placement(state)} to ${placement(goal)} takes ${moveCount(left)}. Click two pegs to move a disc.`;
     }
+    const fewest = bestFrom(start).length;
+    const wasted = made.length + left - fewest;
+    if (!left) return `Solved in ${moveCount(made.length)}${wasted ? `; the fewest is ${fewest}` : ", the fewest possible"}.`;
     const [, disc, from, to] = made.at(-1);
-    const wasted = made.length + left - bestFrom(start).length;
-    const detour = wasted ? ` That is ${wasted} more than the fewest.` : "";
-    return `Move ${made.length} of ${made.length + left}: disc ${disc} from peg ${from} to peg ${to}.${detour}`;
+    const detour = wasted ? ` In all, that is ${wasted} more than the fewest.` : "";
+    return `Move ${made.length}: disc ${disc} from peg ${from} to peg ${to}. ${moveCount(left)} to go.${detour}`;
   }
 
   states.forEach((node, state) => node.addEventListener("click", () => choose(state)));
@@ -89,5 +93,6 @@ for (const explorer of document.querySelectorAll(".explorer")) {
     show();
   });
   next.addEventListener("click", () => make(best[current()]));
-  choose(chooser.selectedIndex);
+  restart.addEventListener("click", () => choose(tower));
+  choose(tower);
 }

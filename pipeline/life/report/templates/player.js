@@ -2,6 +2,7 @@
 const FRAMES_A_SECOND = 15;
 const FRAMES_A_SECOND_IF_FEW = 4;
 const MARGIN = 14; // Pixels of the canvas, for the boxes around stuck cells.
+const MIN_DRAG = 8; // Pixels
 const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
 const grouped = (digits) => BigInt(digits).toLocaleString("en");
 const liveCells = (count) => `${grouped(count)} live ${BigInt(count) === 1n ? "cell" : "cells"}`;
@@ -63,12 +64,19 @@ class Player {
       seek(index, `${await this.describe(wanted)} The nearest frame is shown. `);
       this.field.value = wanted;
     });
-    for (const type of ["pointerdown", "pointermove"]) {
-      chart.addEventListener(type, (event) => {
-        const { left, width } = chart.getBoundingClientRect();
-        if (event.buttons) seek(nearest(this.frames, ({ x }) => left + x * width - event.clientX));
-      });
-    }
+    // A click or a sideways drag seeks. A finger that goes up or down only scrolls the page.
+    const seekUnder = (event) => {
+      const { left, width } = chart.getBoundingClientRect();
+      seek(nearest(this.frames, ({ x }) => left + x * width - event.clientX));
+    };
+    let pressed;
+    chart.addEventListener("click", seekUnder);
+    chart.addEventListener("pointerdown", (event) => (pressed = event));
+    chart.addEventListener("pointermove", (event) => {
+      if (!event.buttons || !pressed) return;
+      const across = Math.abs(event.clientX - pressed.clientX);
+      if (across > Math.max(MIN_DRAG, Math.abs(event.clientY - pressed.clientY))) seekUnder(event);
+    });
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.draw());
     reducedMotion.addEventListener("change", () => this.pause());
 
