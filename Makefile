@@ -23,13 +23,12 @@ test: .venv/installed-test
 test-slow: .venv/installed-dvc .venv/installed-test .venv/installed-dev .venv/old-duckdb
 	$(PYTEST) -m 'slow or browser'
 
-# Kernels check no bounds, and are compiled for the processor at hand. Their tests run once with
-# checks, and once for a processor that has no vector extensions.
+# Kernels check no bounds, and are compiled for the processor at hand. Here their tests run with
+# checks, and for a processor that has no vector extensions.
 KERNEL_TESTS := tests/graph/metrics tests/graph/puzzles $(addprefix tests/hanoi/,grading puzzles search solve) \
 	$(addprefix tests/life/,basins boards census engines fates formats runs states)
 test-kernels: .venv/installed-test
-	NUMBA_BOUNDSCHECK=1 $(PYTEST) $(KERNEL_TESTS)
-	NUMBA_CPU_NAME=generic NUMBA_CPU_FEATURES= $(PYTEST) $(KERNEL_TESTS)
+	NUMBA_BOUNDSCHECK=1 NUMBA_CPU_NAME=generic NUMBA_CPU_FEATURES= $(PYTEST) $(KERNEL_TESTS)
 
 lint: .venv/installed-test .venv/installed-dev
 	"$(BIN)/ruff" check .
@@ -41,7 +40,7 @@ lint: .venv/installed-test .venv/installed-dev
 bench: .venv/installed-test .venv/installed-bench
 	"$(BIN)/python" -m benchmarks $(CASES)
 
-# Rewrites what follows from the table declarations: most of docs/tables.md, and dvc.yaml.
+# Rewrites what follows from declarations in the code: the reference pages, and dvc.yaml.
 docs: .venv/installed-dvc
 	"$(BIN)/python" docs/update.py
 

@@ -14,6 +14,7 @@ DATA = Path("data/local")
 FORMAT_1 = ROOT / "tests" / "fixtures" / "format-1"
 FORMAT_2 = FORMAT_1.with_name("format-2")
 FORMAT_3 = FORMAT_1.with_name("format-3")
+FORMAT_4 = FORMAT_1.with_name("format-4")
 
 
 def fill(data, **options):
@@ -50,6 +51,7 @@ def fill_as_format_3(data):
 
 
 def fill_every_table(data):
+    """What the format-4 fixture was made with."""
     fill_as_format_3(data)
     pipeline.explore("river", data=data)
     pipeline.grade(saved("answers.csv", "n,response\n1,A->C\n2,A->C\nx,\n"), data=data)

@@ -12,20 +12,22 @@ from pathlib import Path
 import duckdb
 import pytest
 import yaml
-from conftest import PATTERNS, ROOT, saved
+from conftest import ROOT, saved
 
 from pipeline.cli import COMMANDS
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+SAVED = r"(?:Save this as `(\S+)`:\n\n)?"
 
 # test_study.py runs DVC, and test_cluster.py runs the manual's lines about a cluster.
-ELSEWHERE = re.compile(r"^(dvc|cd|git|dask|openssl|export) |--scheduler")
+ELSEWHERE = re.compile(r"^(dvc|cd|git|dask|openssl|export|mkdir|python3|pip) |--scheduler")
 
 
 @pytest.fixture
 def shell(cli, monkeypatch):
     """Run a line as if at the top of a clone, and give its output."""
-    shutil.copytree(PATTERNS, "data/patterns")
+    for inputs in ("data/patterns", "data/networks"):
+        shutil.copytree(ROOT / inputs, inputs)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
 
     def run(line):
@@ -47,9 +49,11 @@ def shell(cli, monkeypatch):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples(page, shell):
     names = {}
-    for language, code in re.findall(r"^```(\w*)\n(.*?)^```", page.read_text(), re.M | re.S):
-        assert language in ("sh", "console", "python", "sql", "yaml")
-        if language == "yaml":
+    blocks = re.findall(rf"{SAVED}^```(\w*)\n(.*?)^```", page.read_text(), re.M | re.S)
+    for file, language, code in blocks:
+        if file:
+            saved(file, code)
+        elif language == "yaml":
             assert yaml.safe_load(code)
         elif language == "python":
             exec(code, names)
@@ -58,10 +62,12 @@ def test_examples(page, shell):
         elif language == "console":
             for line, printed in re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", code, re.M):
                 assert shell(line) == printed
-        else:
+        elif language == "sh":
             for line in code.splitlines():
                 if not ELSEWHERE.search(line):
                     shell(line)
+        else:  # These come from `--help` and from docstrings, whose examples run in other tests.
+            assert language in ("text", "pycon") and page.parent.name == "reference"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -72,7 +78,9 @@ def test_links_lead_somewhere(page):
         assert target.is_file(), link
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.M)
-            assert anchor in [heading.replace(" ", "-") for heading in headings], link
+            assert anchor in [heading.replace(" ", "-").replace(",", "") for heading in headings], (
+                link
+            )
 
 
 def test_the_example_in_each_help(cli, shell):
@@ -83,8 +91,11 @@ def test_the_example_in_each_help(cli, shell):
         shell(" ".join(example.split()))
 
 
-def test_the_manual_has_every_command_and_the_current_tables():
-    commands, tables = ((ROOT / "docs" / f"{n}.md").read_text() for n in ("commands", "tables"))
-    assert [name for name in COMMANDS if f"| `{name}" not in commands] == []
-    reference = runpy.run_path(ROOT / "docs" / "update.py")["reference"]
-    assert tables.endswith("\n".join(reference()) + "\n"), "run `make docs`"
+def test_the_generated_pages_are_current():
+    files = runpy.run_path(ROOT / "docs" / "update.py")["current_files"]()
+    assert [path for path, text in files.items() if path.read_text() != text] == [], "`make docs`"
+
+
+def test_the_readme_leads_to_every_page():
+    readme = PAGES[0].read_text()
+    assert [page for page in PAGES[1:] if f"({page.relative_to(ROOT)})" not in readme] == []

@@ -10,7 +10,7 @@ from conftest import ROOT
 import pipeline
 from pipeline.cli import COMMANDS, command_named
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 PUBLIC = {name: getattr(pipeline, name) for name in pipeline.__all__}
 OTHER_PROGRAMS = re.compile(r"^(dask|dvc|git|openssl|pip|python -m|make) .*", re.M)
 

@@ -1,6 +1,6 @@
 """The version and each option's default, for the command line and the Python API alike."""
 
-VERSION = "0.3.0"
+VERSION = "0.4.0"
 
 DATA = "data/local"
 REPORT = "reports/local"

@@ -55,7 +55,7 @@ class _Program(TyperGroup):
 
 app = typer.Typer(
     cls=_Program,
-    help="Tower of Hanoi state graphs and Game of Life runs as Parquet tables, measured exactly.",
+    help="Hanoi, Life, puzzles and networks as Parquet tables, measured exactly.",
     epilog="Example: pipeline generate --n 1..10 && pipeline analyze && pipeline report",
     no_args_is_help=True,
     rich_markup_mode=None,

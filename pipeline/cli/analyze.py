@@ -34,7 +34,7 @@ def analyze(options: AnalyzeOptions, json: Json = False) -> None:
             output.say(f"  {run} {description}.")
         if result.fates and not result.descriptions:
             fates = listed([f"{count:,} {fate}" for fate, count in result.fates.items()])
-            output.say(f"Their fates: {fates}; see `pipeline show life_objects`.")
+            output.say(f"Their fates: {fates}.")
     else:
         output.say(
             "Nothing new to measure."

@@ -45,6 +45,8 @@ def measure(options: MeasureOptions, csv: Csv = False, json: Json = False) -> No
     only = rows[0] if len(rows) == len(paths) == 1 and not Path(paths[0]).is_dir() else {}
     if json:
         output.as_json(result)
+    elif options.dry_run:
+        output.estimate(result.estimate)
     elif csv:
         output.csv(result.frame())
     elif only:

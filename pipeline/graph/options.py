@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Annotated, Any
 
-from pipeline.base.options import Force, Help, JobOptions, Jobs, Options, Scheduler
+from pipeline.base.options import DryRun, Force, Help, JobOptions, Jobs, Options, Scheduler
 from pipeline.base.text import PathLike
 from pipeline.base.validation import Numbers
 
@@ -113,6 +113,7 @@ class MeasureOptions(Options):
     jobs: Jobs = None
     scheduler: Scheduler = None
     force: Force = False
+    dry_run: DryRun = False
 
 
 class ExploreOptions(JobOptions):

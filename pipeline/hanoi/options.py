@@ -227,7 +227,8 @@ class GradeOptions(ProblemOptions, NotationOptions):
     by: Annotated[
         Texts | None,
         Help(
-            "In a log with a row for each move or state, the columns that tell trials apart.",
+            "The columns that together name one trial, in a log with a row for each move or state. "
+            "To split the accuracy, use `group`.",
             "COLUMNS",
         ),
     ] = None

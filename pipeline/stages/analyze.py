@@ -1,6 +1,6 @@
 """`analyze`: measure what is stored and not yet measured."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from pipeline.base.arguments import option
 from pipeline.base.errors import PipelineError, excerpt
@@ -75,11 +75,13 @@ def analyze(options: AnalyzeOptions) -> AnalyzeResult:
     planned: list[Job] = []
     if only != "life":
         tables += hanoi.ANALYZED
-        planned += hanoi.jobs(store, options.diameter, options.radius, options.distances, sizes)
+        planned += hanoi.jobs(
+            store, options.diameter, options.radius, options.distances, sizes, options.force
+        )
     if only != "hanoi":
         tables += ANALYZED
-        planned += life.jobs(store, options.census, options.run, options.effort)
-        planned += measures.jobs(store, options.run) if options.per_step else []
+        planned += life.jobs(store, options.census, options.run, options.effort, options.force)
+        planned += measures.jobs(store, options.run, options.force) if options.per_step else []
     runs = sum(job.runs for job in planned if isinstance(job, life.BatchAnalysis))
     rows = sum(job.rows for job in planned if isinstance(job, measures.BatchMeasures))
     plan = Plan(
@@ -93,9 +95,9 @@ def analyze(options: AnalyzeOptions) -> AnalyzeResult:
         processes=(runs // life.RUNS_PER_PROCESS if options.census else 0)
         + rows // _ROWS_PER_PROCESS,
     )
-    settings = Settings(
-        store, options.jobs, options.scheduler, dry_run=options.dry_run or not store.root.is_dir()
-    )
+    settings = Settings.of(store, options)
+    if not store.root.is_dir():  # There is nothing to measure, so no folder is made.
+        settings = replace(settings, dry_run=True)
     findings = life.Findings()
     executed = execute(plan, settings, findings.note)
     return AnalyzeResult(

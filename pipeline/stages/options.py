@@ -4,7 +4,7 @@ from dataclasses import KW_ONLY
 from typing import Annotated
 
 from pipeline.base import defaults
-from pipeline.base.options import Data, DryRun, Force, Help, Jobs, Options, Scheduler, Texts
+from pipeline.base.options import Data, Force, Help, JobOptions, Jobs, Options, Scheduler, Texts
 from pipeline.base.text import PathLike
 from pipeline.base.validation import Numbers
 from pipeline.graph.options import Radius, WithDistances
@@ -19,7 +19,7 @@ class FolderOptions(Options):
     data: Data = defaults.DATA
 
 
-class AnalyzeOptions(FolderOptions):
+class AnalyzeOptions(JobOptions):
     """The options of `analyze`."""
 
     _: KW_ONLY
@@ -38,9 +38,6 @@ class AnalyzeOptions(FolderOptions):
         str | None, Help("Measure only the runs whose ids match or start like this.", "GLOB")
     ] = None
     effort: Effort = 1
-    jobs: Jobs = None
-    scheduler: Scheduler = None
-    dry_run: DryRun = False
 
 
 class SequenceOptions(PuzzleOptions):

@@ -29,6 +29,8 @@ _LISTED = {kind.plural: kind for kind in KINDS if kind.plural and not kind.membe
 
 @dataclass(frozen=True)
 class TableSize:
+    """How much of a table is stored."""
+
     table: str
     files: int
     rows: int

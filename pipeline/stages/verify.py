@@ -33,6 +33,8 @@ class Damage:
 
 @dataclass(frozen=True)
 class VerifyResult(Displayed):
+    """How many files were checked, and what is wrong with any of them."""
+
     files: int
     problems: list[Damage]
 

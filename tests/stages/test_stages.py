@@ -167,3 +167,28 @@ def test_bad_options_get_one_message_and_leave_nothing(cli, line, words):
     shutil.copy(PATTERNS / "glider.lif", ".")
     assert_refused(cli(line), words)
     assert list(contents(".")) == ["glider.lif"]
+
+
+def test_a_forced_analysis_redoes_all_that_it_is_asked_and_gives_the_same_bytes():
+    pipeline.generate(2, variant="classic")
+    pipeline.simulate(soup="6x6", seeds="1..3", steps=30)
+    pipeline.analyze(distances=True, per_step=True)
+    before = contents("data/local")
+    assert pipeline.analyze(distances=True, per_step=True).graphs == []
+    again = pipeline.analyze(distances=True, per_step=True, force=True)
+    assert (again.graphs, again.runs, again.measured) == (["classic-p3-n02"], 3, 3)
+    assert contents("data/local") == before
+    assert len(pipeline.read("life_objects")) > 0
+    pipeline.analyze(census=False, force=True)
+    assert pipeline.read("life_objects").is_empty() and pipeline.verify().problems == []
+
+
+def test_a_dry_run_of_measure_names_what_is_due_and_writes_nothing(cli):
+    files = [saved(name, "from,to\na,b\n") for name in ("old.csv", "new.csv")]
+    [stored] = pipeline.measure(files[0], data="data/local").written
+    before = contents("data/local")
+    result = pipeline.measure(files, data="data/local", dry_run=True)
+    assert (result.skipped, len(result.due), result.written) == ([stored], 1, [])
+    assert "Nothing was written" in cli("measure new.csv --data data/local --dry-run").out
+    assert_refused(cli("measure new.csv --dry-run"), "--dry-run needs --data")
+    assert contents("data/local") == before

@@ -11,10 +11,12 @@ from folders import (
     FORMAT_1,
     FORMAT_2,
     FORMAT_3,
+    FORMAT_4,
     assert_whole_to_outsiders,
     fill,
     fill_as_format_2,
     fill_as_format_3,
+    fill_every_table,
     killed_copies,
 )
 
@@ -47,20 +49,25 @@ def test_a_folder_of_format_1_opens_whole():
 
 
 @pytest.mark.parametrize(
-    ("fixture", "fill_alike"), [(FORMAT_2, fill_as_format_2), (FORMAT_3, fill_as_format_3)]
+    ("fixture", "fill_alike", "runs"),
+    [
+        (FORMAT_2, fill_as_format_2, 4),
+        (FORMAT_3, fill_as_format_3, 4),
+        (FORMAT_4, fill_every_table, 5),
+    ],
 )
-def test_a_folder_of_a_later_format_opens_whole(fixture, fill_alike):
+def test_a_folder_of_a_later_format_opens_whole(fixture, fill_alike, runs):
     shutil.copytree(fixture, "old")
     fill_alike("new")
     assert pipeline.verify(data="old").problems == []
     for table in (path.name for path in fixture.iterdir()):
         stored = pl.read_parquet(fixture / table)
-        if table in ("graph_metrics", "graph_nodes"):  # That list now needs `directed`.
+        if fixture == FORMAT_3 and table.startswith("graph_"):  # That list now needs `directed`.
             stored = stored.drop("graph", "options", "reading", strict=False)
         old = pipeline.read(table, "old").select(stored.columns)
         assert len(old) == len(stored) > 0
         assert old.equals(pipeline.read(table, "new").select(stored.columns))
-    assert pipeline.report(data="old").runs == 4
+    assert pipeline.report(data="old").runs == runs
 
 
 @pytest.mark.parametrize("table", ["hanoi_metrics", "hanoi_diameters"])
@@ -75,7 +82,7 @@ def test_the_ends_of_a_diameter_are_spelled_out_also_in_old_rows(table):
 
 
 def test_the_newest_fixture_holds_every_table_of_its_format():
-    assert {path.name for path in FORMAT_3.iterdir()} == {t.name for t in TABLES if t.since <= 3}
+    assert {path.name for path in FORMAT_4.iterdir()} == {table.name for table in TABLES}
 
 
 @pytest.mark.parametrize("table", OLD_TABLES)

@@ -119,6 +119,8 @@ def store_all(files: Sequence[PathLike], request: Request, settings: Settings) -
     what, things = counted(len(asked), "graph"), {job.key.name: [job] for job in asked}
     plan = Plan("graphs", FILES.tables, asked, what, "make some room", things=things)
     done = execute(plan, settings, lambda output: results.append(output.value)).result
+    if settings.dry_run:
+        return GraphsResult([], [], [], **vars(done))
     place = {without_home(display_name(file)): number for number, file in enumerate(files)}
     results.sort(key=lambda each: place[without_home(_source(each))])
     rows = {each.row["graph"]: each.row for each in results if isinstance(each, _Row)}
@@ -215,7 +217,7 @@ def _source(result: _Row | Refusal) -> str:
 
 
 def _estimate(path: PathLike) -> Estimate:
-    """It only decides how many run at once. A graph too large is refused when it is read."""
+    """A rough one, from the size of the file. A graph too large is refused when it is read."""
     size = os.path.getsize(path) if os.path.isfile(path) else 0  # noqa: PTH113, PTH202
     memory = _MEMORY_PER_BYTE * size
     return Estimate(memory if memory < 1 << 25 else min(memory, free_memory() // 2), size // 4, 0)

@@ -30,7 +30,8 @@ def measure(options: MeasureOptions) -> "MeasureResult":
     """
     graph, request = options.graph, Request.of(options)
     if options.data is None:
-        refuse_any(f"needs {option('data')}", scheduler=options.scheduler, force=options.force)
+        for_storing = {name: getattr(options, name) for name in ("scheduler", "force", "dry_run")}
+        refuse_any(f"needs {option('data')}", **for_storing)
     check_jobs(options.jobs)
     with limit_cores(options.jobs):
         if options.data is None and not _are_files(graph):
@@ -51,7 +52,7 @@ def measure(options: MeasureOptions) -> "MeasureResult":
         if options.data is None:
             return many_files.measure_all(files, request)
         store = DataFolder(options.data)
-        settings = Settings(store, options.jobs, options.scheduler, options.force)
+        settings = Settings(store, options.jobs, options.scheduler, options.force, options.dry_run)
         return many_files.store_all(files, request, settings)
 
 

@@ -57,7 +57,9 @@ class Submission(NamedTuple):
 
 
 class IllegalMove(NamedTuple):
-    move: int  # It counts from 1.
+    """A move that the rules forbid, by its number from 1 and its line in the text."""
+
+    move: int
     line: int | None
     reason: str
 

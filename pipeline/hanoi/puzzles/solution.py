@@ -10,6 +10,8 @@ from pipeline.base.results import MAX_ROWS, Displayed
 
 
 class Step(NamedTuple):
+    """One move of a solution."""
+
     disc: int
     from_peg: int
     to_peg: int

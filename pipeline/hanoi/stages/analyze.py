@@ -44,6 +44,7 @@ class GraphAnalysis(Job):
     diameter: bool
     radius: bool
     distances: bool
+    force: bool
 
     @property
     def key(self) -> GraphKey:
@@ -85,10 +86,10 @@ class GraphAnalysis(Job):
 
     def _lacks_metrics(self, view: View) -> bool:
         had = _measured(view, self.name)
-        return had is None or had != self._with(had)
+        return self.force or had is None or had != self._with(had)
 
     def _lacks_distances(self, view: View) -> bool:
-        return self.distances and not view.is_finished(HANOI_DISTANCES, self.name)
+        return self.distances and (self.force or not view.is_finished(HANOI_DISTANCES, self.name))
 
     def _with(self, had: tuple[bool, bool]) -> tuple[bool, bool]:
         return self.diameter or had[0], self.radius or had[1]
@@ -120,12 +121,20 @@ class GraphAnalysis(Job):
 
 
 def jobs(
-    view: View, diameter: bool, radius: bool, distances: bool = False, discs: Container[int] = DISCS
+    view: View,
+    diameter: bool,
+    radius: bool,
+    distances: bool = False,
+    discs: Container[int] = DISCS,
+    force: bool = False,
 ) -> list[GraphAnalysis]:
     """One for each stored graph with such a number of discs, the largest first."""
     keys = (GraphKey.named(name) for _, name in GRAPHS.stored(view))
     wanted = sorted((key for key in keys if key.n in discs), key=lambda key: (-key.pegs, -key.n))
-    return [GraphAnalysis(stored_puzzle(view, key), diameter, radius, distances) for key in wanted]
+    return [
+        GraphAnalysis(stored_puzzle(view, key), diameter, radius, distances, force)
+        for key in wanted
+    ]
 
 
 def distance_summaries(store: Store, discs: Container[int]) -> list[Record]:

@@ -7,6 +7,7 @@ import re
 
 import numpy as np
 
+from pipeline.base.arguments import option
 from pipeline.base.errors import fault, in_file
 from pipeline.base.progress import notices, stop_if_cancelled
 from pipeline.life.boards.any_rule import AnyRule
@@ -106,8 +107,9 @@ def parse(passage: Passage) -> Pattern:
             raise fault(name, number, "this is neither an 8x8 leaf nor a node of five numbers")
     if any(line.text.startswith("#FRAMES") for line in comments):
         notices.warning(f"{name}: left out all but the last frame of the timeline")
-    elif nodes.has_strays():
-        notices.warning(f"{name}: left out nodes that the last does not use; is it cut short?")
+    elif nodes.has_strays() and not passage.told.format:
+        reason = "the macrocell seems cut short, as its last node does not hold all the others"
+        raise fault(name, number, f"{reason}; {option('format', NAME)} takes that node alone")
     if nodes.has_states and keeps_history(rule) and not passage.told.states:
         message = "a macrocell with LifeHistory's states is not read; save it as RLE"
         raise fault(name, rule_line, message).because("unsupported")

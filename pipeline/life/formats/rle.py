@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from pipeline.base.arguments import option
 from pipeline.base.errors import excerpt, fault
 from pipeline.base.progress import notices
 from pipeline.life.boards.any_rule import AnyRule
@@ -16,6 +17,7 @@ from pipeline.life.formats.lines import (
     NUMBER,
     Line,
     Passage,
+    PatternReading,
     blanked,
     rule_in,
     stuck_in,
@@ -155,8 +157,21 @@ def _cells(passage: Passage, start: int, pattern: Pattern) -> Bitmap:
     else:
         cells = _cells_of_two_states(data, keeps_history(pattern.rule))
     if not is_closed:
-        notices.warning(f"{data.name}: the RLE has no closing !, so it may be cut short")
+        _check_unclosed(data, cells, pattern.size, passage.told)
     return cells
+
+
+def _check_unclosed(
+    data: Passage, cells: Bitmap, size: tuple[int, int] | None, told: PatternReading
+) -> None:
+    """People do lose the `!` when they copy a pattern, but then all its rows are there."""
+    if size and cells.bounds.top + cells.bounds.height < size[1] and not told.format:
+        reason = (
+            f"the RLE is cut short: it has no closing !, and fewer than its {size[1]:,} rows; "
+            f"{option('format', NAME)} takes what is there"
+        )
+        raise data.fault_at(len(data.text.rstrip()), reason)
+    notices.warning(f"{data.name}: the RLE has no closing !, so it may be cut short")
 
 
 def _cells_of_two_states(data: Passage, history: bool) -> Bitmap:

@@ -55,10 +55,11 @@ class Wanted:
     census: bool
     glob: str | None
     effort: int  # Above 1, runs that are `open` or lack their objects are tried again.
+    force: bool
 
     def due(self, view: View, batch: str) -> list[Record]:
         """Rows of `life_runs`. A batch's summary may hold only some of its runs."""
-        is_stored = view.is_finished(LIFE_SUMMARY, batch)
+        is_stored = not self.force and view.is_finished(LIFE_SUMMARY, batch)
         if is_stored and self.effort == 1:
             label = view.label(LIFE_SUMMARY, batch)
             is_whole = label.rows == view.label(LIFE_RUNS, batch).rows
@@ -110,8 +111,8 @@ class BatchAnalysis(Job):
                 run, summary = stored.row.run, summaries[stored.row.run]
                 fate = _fate(stored, summary, self.wanted.effort) if self.wanted.census else None
                 rows[run] = _summary_row(stored.row, summary, fate)
+                objects[run] = (fate and fate.census.objects) or Counter()
                 if fate:
-                    objects[run] = fate.census.objects or Counter()
                     findings.fates[fate.name] += 1
                 if fate and self.describes:
                     known = rows[run], objects[run], summary, self.wanted.effort
@@ -126,10 +127,10 @@ class BatchAnalysis(Job):
 
 
 def jobs(
-    view: View, census: bool = False, glob: str | None = None, effort: int = 1
+    view: View, census: bool = False, glob: str | None = None, effort: int = 1, force: bool = False
 ) -> list[BatchAnalysis]:
     """One for each stored batch with runs that lack a summary, or a census that is asked for."""
-    found, wanted = [], Wanted(census, glob, effort)
+    found, wanted = [], Wanted(census, glob, effort, force)
     for batch in view.names(LIFE_RUNS):
         if runs := wanted.due(view, batch):
             rows = max(Counts(run["counts"]).rows(run["steps"]) for run in runs)

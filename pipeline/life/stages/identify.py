@@ -26,7 +26,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class IdentifyResult(Displayed):
-    """`patterns` has a record for each, in the order given; docs/patterns.md lists its fields.
+    """`patterns` has a record for each, in the order given. docs/reference/patterns.md lists
+    its fields.
 
     `errors` has a message and `refused` a record for each file that could not be used, and
     `readings` a record for the others.

@@ -41,19 +41,20 @@ class BatchMeasures(Job):
     runs: int
     rows: int
     glob: str | None
+    force: bool
 
     def estimate(self) -> Estimate:
         return Estimate(100_000_000, 10_000 + _BYTES_PER_ROW * self.rows, self.rows)
 
     def is_done(self, view: View) -> bool:
-        return not _due(view, self.batch, self.glob)
+        return not _due(view, self.batch, self.glob, self.force)
 
     def run(self, context: Context) -> Iterator[Output]:
         view = context.store.snapshot(*SIMULATED, LIFE_MEASURES, names=[self.batch])
         if not view.exists(LIFE_RUNS, self.batch):  # Another command has removed it.
             return
         batch, stored = StoredBatch(view, self.batch), _stored(view, self.batch)
-        due = [batch.run(row["run"]) for row in _due(view, self.batch, self.glob)]
+        due = [batch.run(row["run"]) for row in _due(view, self.batch, self.glob, self.force)]
         inputs = {(LIFE_STEPS.name, self.batch): batch.live.file.stamp}
         for count, runs in enumerate(in_rounds(due, _is_slow, "measuring each step")):
             new = ((run.row.run, rows) for run in runs for rows in _measured(run))
@@ -63,13 +64,13 @@ class BatchMeasures(Job):
             yield Output([file], inputs, units=int(not count))
 
 
-def jobs(view: View, glob: str | None) -> list[BatchMeasures]:
+def jobs(view: View, glob: str | None, force: bool) -> list[BatchMeasures]:
     """One for each stored batch that has chosen runs without measures."""
     found = []
     for batch in view.names(LIFE_RUNS):
-        if due := _due(view, batch, glob):
+        if due := _due(view, batch, glob, force):
             rows = sum(Counts(run["counts"]).rows(run["steps"]) for run in due)
-            found.append(BatchMeasures(batch, len(due), rows, glob))
+            found.append(BatchMeasures(batch, len(due), rows, glob, force))
     return found
 
 
@@ -77,8 +78,8 @@ def _stored(view: View, batch: str) -> StoredFile | None:
     return view.file(LIFE_MEASURES, batch) if view.is_finished(LIFE_MEASURES, batch) else None
 
 
-def _due(view: View, batch: str, glob: str | None) -> list[Record]:
-    stored = _stored(view, batch)
+def _due(view: View, batch: str, glob: str | None, force: bool) -> list[Record]:
+    stored = None if force else _stored(view, batch)
     if stored and stored.rows == view.label(LIFE_STEPS, batch).rows and stored.has("damage"):
         return []
     # Step 0 always has its damage, unless an earlier format has measured the run.

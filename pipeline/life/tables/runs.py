@@ -236,7 +236,8 @@ LIFE_MEASURES = Table(
         optional(
             real(
                 "entropy",
-                "In bits, from 0 to 4, of the 2×2 blocks that tile the world from its top left. "
+                "In bits, of the 2×2 blocks that tile the world from its top left: from 0 to 4, "
+                "or to 2 in a world of one row. "
                 "Along an infinite side they tile that rectangle. Cells past an edge are dead.",
             )
         ),

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 
 import pytest
-from conftest import saved
+from conftest import assert_refused, saved
 from one_pattern import parse_pattern, read_pattern
 
 from pipeline import PipelineError
@@ -151,14 +151,23 @@ def test_each_pattern_keeps_its_own_rule_and_place_and_a_bad_one_costs_no_other(
 @pytest.mark.parametrize(
     ("text", "notice"),
     [
-        ("x = 3, y = 3\nbo$2bo$", "no closing !"),
-        ("[M2]\n*$\n.*$\n4 1 0 0 0\n", "cut short"),
+        ("x = 3, y = 3\nbo$2bo$3o", "no closing !"),
         ("#MCell 4\n#DIV #NOISE,act=1,cycl=1\n#L 3A", "diversities"),
     ],
 )
 def test_a_doubt_about_a_file_is_told(text, notice, caplog):
     parse_pattern(text)
     assert notice in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "live"),
+    [("x = 3, y = 3\nbo$2bo$", "rle", 2), ("[M2]\n*$\n.*$\n4 1 0 0 0\n", "macrocell", 1)],
+)
+def test_a_file_that_is_cut_short_runs_only_if_its_format_is_named(text, name, live, cli):
+    saved("cut", text)
+    assert_refused(cli("simulate cut"), "cut, line", "cut short", f"--format {name}")
+    assert f"{live} live" in cli(f"simulate cut --steps 0 --format {name}").out
 
 
 @pytest.mark.skipif(not shutil.which("bgolly"), reason="needs Golly")

@@ -1,1 +1,0 @@
-receiveData("figures/soup-b5c722d6df59.js", "eJyF0TsKAjEQANBx/Veex1PrVSy2sfAHNhaC+AFFXIu4hQ+WSTO8hExmJhFlrXol/kLMq38vmrJaB17iTeIDrvEOb/EJf/ARr5P7d3zDl+T8hR/4jI3Djv02TvAIN+TXz6Q+69fWZz/75D3/x3xTHNh5X5P81v9O5u9952ccYPsZY/9vlvTv+xXn/Y66vinANPQ=");
