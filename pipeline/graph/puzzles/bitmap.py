@@ -58,7 +58,9 @@ def _grow(puzzle: Permutations, marks: Words, backwards: bool, span: tuple[int, 
     moves, conditions = _inverse(puzzle) if backwards else (puzzle.moves, puzzle.conditions)
     lanes, symbols = kernels.LANES, np.sort(puzzle.start)
     rows = np.zeros((len(symbols) + 4, lanes), np.uint8)
-    block = kernels.Block(rows[4:], np.zeros(lanes, np.int64), *np.zeros((2, lanes)), *rows[:4])
+    block = kernels.RankingArrays(
+        rows[4:], np.zeros(lanes, np.int64), *np.zeros((2, lanes)), *rows[:4]
+    )
     ranking = symbols, puzzle.arrangements
     return kernels.grow(marks, *span, backwards, *ranking, moves, conditions, block)
 

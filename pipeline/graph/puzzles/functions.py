@@ -93,7 +93,7 @@ def blamed(name: str, error: BaseException, when: str = "") -> PipelineError:
 
 
 class Called:
-    """A `Space` whose states are Python's values."""
+    """A `StateSet` whose states are Python's values."""
 
     spare_bytes = 100
 

@@ -17,7 +17,7 @@ _ROWS_PER_CALL = 1 << 12  # All that they touch stays in the processor's cache.
 
 
 class Hashed:
-    """A `Space` whose states are rows of bytes, padded to whole words."""
+    """A `StateSet` whose states are rows of bytes, padded to whole words."""
 
     def __init__(self, puzzle: Permutations, keep_arcs: bool) -> None:
         self._puzzle, self._keep_arcs, self._size = puzzle, keep_arcs, len(puzzle.start)

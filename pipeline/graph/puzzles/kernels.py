@@ -63,7 +63,7 @@ def intern(rows: Words, hashes: Words, slots: Words, states: Words, count: int, 
     return count
 
 
-class Block(NamedTuple):
+class RankingArrays(NamedTuple):
     """The arrays in which one thread ranks states. Each has a column for each lane."""
 
     cells: Bytes
@@ -86,7 +86,7 @@ def grow(
     total: int,
     moves: Ints,
     conditions: Ints,
-    block: Block,
+    block: RankingArrays,
 ) -> int:
     """Make the next layer active, as far as some words lead to it. Returns how many are new.
 
@@ -158,7 +158,7 @@ def _tally(first: Bytes, later: Bytes, repeats: bool, less: Bytes, equal: Bytes)
 
 
 @subroutine
-def _rank(move: Ints, repeats: bool, block: Block) -> None:
+def _rank(move: Ints, repeats: bool, block: RankingArrays) -> None:
     """Rank what a move makes of each state, from the last position to the first."""
     cells, _, ranks, ways, less, equal, _, _ = block
     size, factorial = len(move), 1.0
@@ -178,7 +178,7 @@ def _rank(move: Ints, repeats: bool, block: Block) -> None:
 
 
 @subroutine
-def _unrank(symbols: Bytes, total: int, repeats: bool, block: Block) -> None:
+def _unrank(symbols: Bytes, total: int, repeats: bool, block: RankingArrays) -> None:
     """Fill the cells from their ranks. The rows that are not yet chosen always ascend."""
     cells, own, ranks, ways, less, equal, _, chosen = block
     size = len(symbols)

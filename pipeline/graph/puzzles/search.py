@@ -29,7 +29,7 @@ class Arcs(NamedTuple):
     names: Sequence[str]
 
 
-class Space(Protocol):
+class StateSet(Protocol):
     """The states of a puzzle that are found so far. They are numbered in turn, from the start."""
 
     count: int
@@ -65,7 +65,7 @@ def memory_to_store(states: int, arcs: int) -> int:
     return 600 * states + 80 * arcs
 
 
-def search(space: Space, max_states: int | None, expected: int | None = None) -> Layers:
+def search(space: StateSet, max_states: int | None, expected: int | None = None) -> Layers:
     """Find the layers that hold at most `max_states` together. It stops before memory runs out."""
     most, reserve = sys.maxsize if max_states is None else max_states, free_memory() // 3
     with progress.task("states", expected) as task:
@@ -81,7 +81,7 @@ def search(space: Space, max_states: int | None, expected: int | None = None) ->
     return Layers(sizes, space.count <= most, depth if depth < len(sizes) else None)
 
 
-def _require_room(space: Space, reserve: int) -> None:
+def _require_room(space: StateSet, reserve: int) -> None:
     needed = reserve + space.spare_bytes * space.count
     needed += memory_to_store(space.count, space.arc_count) if space.arc_count else 0
     if needed > free_memory() or space.count > MAX_NODES:

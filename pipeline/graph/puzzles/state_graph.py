@@ -17,7 +17,7 @@ from pipeline.graph.puzzles import bitmap
 from pipeline.graph.puzzles.functions import Called, Functions
 from pipeline.graph.puzzles.hashed import Hashed
 from pipeline.graph.puzzles.permutations import Permutations
-from pipeline.graph.puzzles.search import Arcs, Layers, Space, memory_to_store, search
+from pipeline.graph.puzzles.search import Arcs, Layers, StateSet, memory_to_store, search
 
 AnyPuzzle = Permutations | Functions
 
@@ -73,7 +73,7 @@ class StateGraph:
 
     @classmethod
     def of(cls, puzzle: AnyPuzzle, max_states: int | None) -> "StateGraph":
-        space: Space
+        space: StateSet
         if isinstance(puzzle, Functions):
             layers = search(space := Called(puzzle, keep_arcs=True), max_states)
         else:

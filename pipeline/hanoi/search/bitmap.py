@@ -23,7 +23,7 @@ _WIDE = 512  # With fewer active blocks, a level is over before a second thread 
 LEVELS_PER_PIECE = 1 << 14
 
 
-class Layers(NamedTuple):
+class LayerSizes(NamedTuple):
     """How many states lie at each of some consecutive depths."""
 
     first: int
@@ -77,7 +77,7 @@ class BitmapSearch:
 
     def layers(
         self, task: progress.Task | None = None, goal: int | None = None
-    ) -> Iterator[Layers]:
+    ) -> Iterator[LayerSizes]:
         """Search to the end, or until the given state number `goal` is reached.
 
         The pieces ascend. There is a gap where the search dies out before another source joins.
@@ -100,7 +100,7 @@ class BitmapSearch:
                     first = int(counters[DEPTH]) - filled
                     if count := np.count_nonzero(sizes[:filled]):  # Only the last can be empty.
                         self.deepest = first + int(count) - 1
-                        yield Layers(first, sizes[:count].copy())
+                        yield LayerSizes(first, sizes[:count].copy())
                     filled = 0
                 if arrived:
                     return

@@ -25,7 +25,7 @@ from pipeline.hanoi.stages.grade_counts import counts_of, folder_for, store_coun
 from pipeline.hanoi.stages.graded_records import GradedRecords, task_columns, verdict_columns
 from pipeline.hanoi.stages.reading import as_list, default_setting, files_in, told_reading
 from pipeline.hanoi.stages.records import RecordFile
-from pipeline.hanoi.stages.tasks import Instructions, ProblemFile, Task, tasks_in
+from pipeline.hanoi.stages.tasks import GradingTask, Instructions, ProblemFile, tasks_in
 from pipeline.hanoi.tables.accuracy import summed
 
 _OBJECTS_BETWEEN_COLLECTIONS = 500_000
@@ -133,7 +133,7 @@ def _instructions(options: GradeOptions) -> Instructions:
 
 
 def _require_some_verdict(
-    files: list[RecordFile], tasks: list[Task], verdicts: list[Verdict]
+    files: list[RecordFile], tasks: list[GradingTask], verdicts: list[Verdict]
 ) -> None:
     """Refuse a file of records in which none can be read. An option is then amiss."""
     errors: dict[str, list[str | None]] = {}
@@ -152,7 +152,7 @@ def _require_some_verdict(
 
 
 def _counts(
-    tasks: list[Task], ours: pl.DataFrame, said: Instructions, marker: Marker
+    tasks: list[GradingTask], ours: pl.DataFrame, said: Instructions, marker: Marker
 ) -> pl.DataFrame:
     """The missing answers are the failed requests, or with a file of problems those it lacks."""
     submissions, has_failed = [x.submission for x in tasks], [x.has_failed for x in tasks]

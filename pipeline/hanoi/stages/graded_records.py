@@ -16,7 +16,7 @@ from pipeline.hanoi.grading.marking import Verdict
 from pipeline.hanoi.stages import record_output
 from pipeline.hanoi.stages.record_output import frame_of, numbers, unused
 from pipeline.hanoi.stages.records import RecordFile
-from pipeline.hanoi.stages.tasks import Task
+from pipeline.hanoi.stages.tasks import GradingTask
 
 _NUMBERS = ("legal_prefix", "length", "optimum", "first_wasted", "remaining")
 
@@ -36,7 +36,9 @@ def verdict_columns(verdicts: Sequence[Verdict], skip_illegal: bool = False) -> 
     return pl.DataFrame(columns)
 
 
-def task_columns(tasks: Sequence[Task], group: Sequence[str], has_files: bool) -> list[pl.Series]:
+def task_columns(
+    tasks: Sequence[GradingTask], group: Sequence[str], has_files: bool
+) -> list[pl.Series]:
     """The times of trials, and the group and the file where there is more than one."""
     columns = []
     if any(task.times for task in tasks):
@@ -53,7 +55,9 @@ def task_columns(tasks: Sequence[Task], group: Sequence[str], has_files: bool) -
 class GradedRecords:
     """The input's columns, and then ours. One of the input's with a name of ours gets `input_`."""
 
-    def __init__(self, files: list[RecordFile], tasks: list[Task], ours: pl.DataFrame) -> None:
+    def __init__(
+        self, files: list[RecordFile], tasks: list[GradingTask], ours: pl.DataFrame
+    ) -> None:
         self._rows = [task.row for task in tasks]
         typed = _typed_rows(files, tasks)
         self._is_typed = typed is not None
@@ -77,7 +81,7 @@ class GradedRecords:
         record_output.write_lines(rows, path)
 
 
-def _typed_rows(files: list[RecordFile], tasks: list[Task]) -> pl.DataFrame | None:
+def _typed_rows(files: list[RecordFile], tasks: list[GradingTask]) -> pl.DataFrame | None:
     """Each task's row, if the files are frames with one schema and no logs."""
     frames = [file.frame for file in files if file.frame is not None]
     if len(frames) < len(files) or any(frame.schema != frames[0].schema for frame in frames):

@@ -33,7 +33,7 @@ _EPOCH = 1e9  # A greater time is a date, and does not count from the start of a
 Times = tuple[float | None, float | None]  # A trial's total, and the time to its first move.
 
 
-class Log:
+class TrialLog:
     """Which columns of a log hold what, and which of its rows belong to each trial."""
 
     def __init__(self, fields: Fields, by: Sequence[str], told: Notation) -> None:

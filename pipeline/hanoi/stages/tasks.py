@@ -13,7 +13,7 @@ from pipeline.hanoi.grading.marking import Setting, StatesVisited, Submission
 from pipeline.hanoi.grading.reader.naming import Notation
 from pipeline.hanoi.grading.spellings import pegs_from_one
 from pipeline.hanoi.stages.fields import LOG_NAMES, Fields, names_a_record, plain
-from pipeline.hanoi.stages.logs import Log, Times
+from pipeline.hanoi.stages.logs import Times, TrialLog
 from pipeline.hanoi.stages.records import RecordFile, records_of
 from pipeline.store.schema import Record
 
@@ -21,7 +21,7 @@ _IDS = ("problem", "problemid", "customid", "id", "taskid", "sampleid", "puzzlei
 _OUR_ID = re.compile(r"-p\d-n\d+-\d")
 
 
-class Task(NamedTuple):
+class GradingTask(NamedTuple):
     submission: Submission
     row: Record  # The fields to keep beside its verdict.
     place: int | None  # The place of its record in the file; None for a trial.
@@ -52,7 +52,7 @@ class ProblemFile:
         has = path in self.fields.paths
         return dict(zip(self.ids, self.fields.texts(path), strict=True)) if has else None
 
-    def unanswered(self, tasks: Iterable[Task], group: Sequence[str]) -> list[Submission]:
+    def unanswered(self, tasks: Iterable[GradingTask], group: Sequence[str]) -> list[Submission]:
         """A submission with no answer for each problem that a group has left out."""
         answered: dict[tuple[str, ...], set[str]] = {}
         for task in tasks:
@@ -87,7 +87,7 @@ class Instructions:
         return records_of(given, "the answers", lambda names: names_a_record(tuple(names), told))
 
 
-def tasks_in(file: RecordFile, said: Instructions) -> list[Task]:
+def tasks_in(file: RecordFile, said: Instructions) -> list[GradingTask]:
     if len(file.broken) == len(file.rows):
         raise fault(file.name, None, next(iter(file.broken.values()), "holds no records"))
     fields = Fields(file, said.mapped)
@@ -95,7 +95,9 @@ def tasks_in(file: RecordFile, said: Instructions) -> list[Task]:
     path = None if is_log and not file.is_text else fields.answer_path(said.column)
     is_unknown = len(file.rows) == 1 and not names_a_record(tuple(fields.names), ())
     log = (
-        None if path or (said.takes_any_record and is_unknown) else Log(fields, said.by, said.told)
+        None
+        if path or (said.takes_any_record and is_unknown)
+        else TrialLog(fields, said.by, said.told)
     )
     used = [path or "", *(log.paths.values() if log else ())]
     ids = _ids(fields, said.problems)
@@ -122,7 +124,9 @@ def tasks_in(file: RecordFile, said: Instructions) -> list[Task]:
         answer, group = lack if reply is None else reply, groups[place]
         submission = Submission(setting, answer, name, file.name, ", ".join(group))
         has_failed = is_request and reply is None
-        tasks.append(Task(submission, file.rows[place], place, ids[place], group, has_failed))
+        tasks.append(
+            GradingTask(submission, file.rows[place], place, ids[place], group, has_failed)
+        )
     return tasks
 
 
@@ -155,12 +159,12 @@ def _ids(fields: Fields, problems: ProblemFile | None) -> list[str]:
     return [""] * len(fields.rows)
 
 
-def _states(fields: Fields, log: Log | None) -> Sequence[str]:
+def _states(fields: Fields, log: TrialLog | None) -> Sequence[str]:
     return pegs_from_one(fields.texts(log.paths["state"])) if log and "state" in log.paths else []
 
 
 def _settings(
-    fields: Fields, used: Collection[str], fallback: Setting, log: Log | None = None
+    fields: Fields, used: Collection[str], fallback: Setting, log: TrialLog | None = None
 ) -> tuple[list[Setting], Sequence[str]]:
     """Each row's problem, and its state in a log of states."""
     found, count = fields.settings(used), len(fields.rows)
@@ -205,13 +209,13 @@ def _has_only_failures(fields: Fields) -> bool:
 
 
 def _trials(
-    log: Log,
+    log: TrialLog,
     fields: Fields,
     settings: Sequence[Setting | PipelineError],
     states: Sequence[str],
     ids: list[str],
     groups: list[tuple[str, ...]],
-) -> list[Task]:
+) -> list[GradingTask]:
     tasks, starts, name = [], [], fields.file.name
     for places, answer, row in zip(log.trials, log.answers(states), log.rows(), strict=True):
         first = next((k for k in places if ids[k]), places[0])
@@ -229,6 +233,6 @@ def _trials(
             elif isinstance(answer, StatesVisited) and answer and not setting.start:
                 setting = setting._replace(start=answer[0])
         submission = Submission(setting, answer, name, name, ", ".join(group))
-        tasks.append(Task(submission, row, None, ids[first], group))
+        tasks.append(GradingTask(submission, row, None, ids[first], group))
     times = log.times(starts)
     return [x._replace(times=y) for x, y in zip(tasks, times, strict=True)] if times else tasks

@@ -168,7 +168,7 @@ def _check_unclosed(
     if size and cells.bounds.top + cells.bounds.height < size[1] and not told.format:
         reason = (
             f"the RLE is cut short: it has no closing !, and fewer than its {size[1]:,} rows; "
-            f"{option('format', NAME)} takes what is there"
+            f"{option('format', 'rle')} takes what is there"
         )
         raise data.fault_at(len(data.text.rstrip()), reason)
     notices.warning(f"{data.name}: the RLE has no closing !, so it may be cut short")

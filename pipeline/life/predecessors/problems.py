@@ -25,7 +25,7 @@ _PADDING = 4
 
 
 @dataclass(frozen=True)
-class Question:
+class PredecessorQuery:
     steps: int
     margin: int
     seconds: float
@@ -34,7 +34,7 @@ class Question:
 
 
 @dataclass
-class Answer:
+class PredecessorAnswer:
     """`is_complete` says that no predecessor has fewer cells, or that all have been counted."""
 
     verdict: Literal["found", "none", "garden-of-eden", "unknown"] = "unknown"
@@ -44,7 +44,7 @@ class Answer:
     is_cut_short: bool = False  # The time ran out.
 
 
-class Problem(NamedTuple):
+class Encoding(NamedTuple):
     """The formula's solutions are the predecessors. `first` has their literals, inside `box`."""
 
     formula: Formula
@@ -52,7 +52,7 @@ class Problem(NamedTuple):
     box: Box
 
 
-def predecessor_problem(target: Setup, steps: int, margin: int) -> Problem:
+def predecessor_problem(target: Setup, steps: int, margin: int) -> Encoding:
     """Along an infinite side, the predecessor keeps within `margin` cells of the target.
 
     Such a side is cut off where nothing can reach in so many steps, so the world is always finite.
@@ -68,7 +68,7 @@ def predecessor_problem(target: Setup, steps: int, margin: int) -> Problem:
     boards.append(_known(target, box))
     for before, after in pairwise(boards):
         formula.require_step(target.two_state_rule, _with_ring(before, world), after, ~stuck)
-    return Problem(formula, boards[0], box)
+    return Encoding(formula, boards[0], box)
 
 
 def orphan_formula(target: Setup, margin: int) -> Formula:

@@ -15,9 +15,9 @@ from pipeline.life.boards.bitmap import Bitmap
 from pipeline.life.boards.setup import Setup
 from pipeline.life.predecessors.clauses import TRUE, Clause
 from pipeline.life.predecessors.problems import (
-    Answer,
-    Problem,
-    Question,
+    Encoding,
+    PredecessorAnswer,
+    PredecessorQuery,
     orphan_formula,
     predecessor_problem,
 )
@@ -30,9 +30,9 @@ _GROWTH = 4
 _BYTES_PER_CLAUSE = 300
 
 
-def find_predecessor(target: Setup, question: Question) -> Answer:
+def find_predecessor(target: Setup, question: PredecessorQuery) -> PredecessorAnswer:
     """What is known when the time is up is the answer. A find has been stepped forward."""
-    answer, deadline = Answer(), monotonic() + question.seconds
+    answer, deadline = PredecessorAnswer(), monotonic() + question.seconds
     problem = predecessor_problem(target, question.steps, question.margin)
     try:
         _search(problem, question, deadline, answer)
@@ -49,7 +49,9 @@ def find_predecessor(target: Setup, question: Question) -> Answer:
     return answer
 
 
-def _search(problem: Problem, question: Question, deadline: float, answer: Answer) -> None:
+def _search(
+    problem: Encoding, question: PredecessorQuery, deadline: float, answer: PredecessorAnswer
+) -> None:
     """Fill in the answer as it becomes known."""
     free = problem.first[problem.first > TRUE]
     with _Solver(deadline) as solver:
@@ -72,12 +74,12 @@ def _search(problem: Problem, question: Question, deadline: float, answer: Answe
     answer.verdict, answer.is_complete = "found" if answer.count else "none", True
 
 
-def _cells_of(problem: Problem, live: Ints) -> Bitmap:
+def _cells_of(problem: Encoding, live: Ints) -> Bitmap:
     picture = np.isin(problem.first, [TRUE, *live])
     return Bitmap.from_picture(picture).moved(problem.box.left, problem.box.top)
 
 
-def _counter(solver: "_Solver", problem: Problem, free: Ints, most: int) -> list[int]:
+def _counter(solver: "_Solver", problem: Encoding, free: Ints, most: int) -> list[int]:
     """Add a totalizer, which counts the live cells up to `most`, and give its outputs."""
     advice = f"leave out {option('fewest')}"
     require_memory(_BYTES_PER_CLAUSE * len(free) * most, "counting the cells", advice)

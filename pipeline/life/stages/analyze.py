@@ -49,7 +49,7 @@ class Findings:
 
 
 @dataclass(frozen=True)
-class Wanted:
+class RunChoice:
     """Which runs are to be analyzed, and how."""
 
     census: bool
@@ -80,7 +80,7 @@ class BatchAnalysis(Job):
     batch: str
     runs: int
     rows: int  # The most that any run has in `life_steps`.
-    wanted: Wanted
+    wanted: RunChoice
     describes: bool = False
 
     def estimate(self) -> Estimate:
@@ -130,7 +130,7 @@ def jobs(
     view: View, census: bool = False, glob: str | None = None, effort: int = 1, force: bool = False
 ) -> list[BatchAnalysis]:
     """One for each stored batch with runs that lack a summary, or a census that is asked for."""
-    found, wanted = [], Wanted(census, glob, effort, force)
+    found, wanted = [], RunChoice(census, glob, effort, force)
     for batch in view.names(LIFE_RUNS):
         if runs := wanted.due(view, batch):
             rows = max(Counts(run["counts"]).rows(run["steps"]) for run in runs)

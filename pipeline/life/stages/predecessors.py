@@ -18,7 +18,11 @@ from pipeline.execution.workers import Processes
 from pipeline.life.boards.bitmap import Bitmap
 from pipeline.life.formats.sources import FileReading, SourceLog
 from pipeline.life.options import PredecessorsOptions
-from pipeline.life.predecessors.problems import MAX_UNKNOWN_CELLS, Answer, Question
+from pipeline.life.predecessors.problems import (
+    MAX_UNKNOWN_CELLS,
+    PredecessorAnswer,
+    PredecessorQuery,
+)
 from pipeline.life.report.descriptions import describe_predecessor
 from pipeline.life.runs.trajectory import Trajectory
 from pipeline.life.stages.arrays import Opened
@@ -85,7 +89,7 @@ def predecessors(options: PredecessorsOptions) -> PredecessorsResult:
     return PredecessorsResult(patterns, errors, log.refused, log.readings, out if found else None)
 
 
-def _question(options: PredecessorsOptions) -> Question:
+def _question(options: PredecessorsOptions) -> PredecessorQuery:
     check_jobs(options.jobs)
     refuse_together(fewest=options.fewest, count=options.count)
     require_within(options.steps, "steps", range(1, 1001))
@@ -93,23 +97,25 @@ def _question(options: PredecessorsOptions) -> Question:
     require_within(margin, "margin", range(MAX_UNKNOWN_CELLS))
     if not options.seconds > 0:
         raise PipelineError(f"{option('seconds')} takes a number above 0, not {options.seconds}")
-    return Question(options.steps, margin, options.seconds, options.fewest, options.count)
+    return PredecessorQuery(options.steps, margin, options.seconds, options.fewest, options.count)
 
 
-def _answers(starts: list[Start], question: Question, jobs: int | None) -> list[Answer | Refusal]:
+def _answers(
+    starts: list[Start], question: PredecessorQuery, jobs: int | None
+) -> list[PredecessorAnswer | Refusal]:
     """The solver holds the GIL and cannot be interrupted, so it runs in child processes.
 
     They take a while to start. Where only one would work, each pattern first has a moment here.
     """
     processes = min(jobs or cores(), len(starts))
-    answers: dict[int, Answer | Refusal] = {}
+    answers: dict[int, PredecessorAnswer | Refusal] = {}
     with progress.task("predecessors", len(starts)) as task:
         if processes == 1:
             brief = replace(question, seconds=min(question.seconds, _MOMENT))
             for number, start in enumerate(starts):
                 progress.stop_if_cancelled()
                 _, answer = _attempt(number, start, brief)
-                needs_longer = isinstance(answer, Answer) and answer.is_cut_short
+                needs_longer = isinstance(answer, PredecessorAnswer) and answer.is_cut_short
                 if not needs_longer or brief == question:
                     answers[number] = answer
                     task.advance()
@@ -122,7 +128,9 @@ def _answers(starts: list[Start], question: Question, jobs: int | None) -> list[
     return [answers[number] for number in range(len(starts))]
 
 
-def _attempt(number: int, start: Start, question: Question) -> tuple[int, Answer | Refusal]:
+def _attempt(
+    number: int, start: Start, question: PredecessorQuery
+) -> tuple[int, PredecessorAnswer | Refusal]:
     from pipeline.life.predecessors.search import find_predecessor  # Late, for it needs the solver.
 
     try:
@@ -131,7 +139,7 @@ def _attempt(number: int, start: Start, question: Question) -> tuple[int, Answer
         return number, Refusal(str(start.source), "too-large", f"{start.source}: {error}")
 
 
-def _record(start: Start, question: Question, answer: Answer) -> Record:
+def _record(start: Start, question: PredecessorQuery, answer: PredecessorAnswer) -> Record:
     setup, cells = start.setup, answer.cells
     is_found, is_counted = isinstance(cells, Bitmap), question.count and answer.is_complete
     record = {

@@ -13,7 +13,7 @@ from pipeline.life.boards.any_rule import AnyRule
 from pipeline.life.boards.neighbourhoods import NEIGHBOURS
 from pipeline.life.boards.rules import Rule, parse_rule
 from pipeline.life.states.rules import MAX_STATES, TREE_ORDERS, CountingRule, Counts, TreeRule
-from pipeline.life.states.trees import Diagram
+from pipeline.life.states.trees import TreeBuilder
 
 MAX_RANGE = 500
 _MAX_GAUSSIAN_RANGE = 50
@@ -112,7 +112,7 @@ def _looked_up(name: str, life: Rule, states: int) -> TreeRule:
             return 1
         return state and (state + 1) % states
 
-    diagram = Diagram(states)
+    diagram = TreeBuilder(states)
     return TreeRule(name, diagram.rows(diagram.grown(9, (0, 0), add, end))[:, 1:], offsets)
 
 

@@ -30,7 +30,7 @@ from pipeline.life.states.rules import (
     TreeRule,
     W,
 )
-from pipeline.life.states.trees import Choices, Diagram
+from pipeline.life.states.trees import Choices, TreeBuilder
 
 MAX_TRANSITIONS = 100_000  # In a table, with one for each value of the variables that are bound.
 MAX_FUNCTION_STATES = 9
@@ -111,7 +111,7 @@ def rule_of_function(function: RuleFunction, symbols: str | int | None) -> TreeR
             )
         return int(new)
 
-    diagram = Diagram(states)
+    diagram = TreeBuilder(states)
     rows = diagram.rows(diagram.grown(9, tuple[int, ...](), add, end)).tolist()
     head = [f"@RULE {name}", "@TREE", f"num_states={states}", "num_neighbors=8"]
     lines = [*head, f"num_nodes={len(rows)}", *(" ".join(map(str, row)) for row in rows)]
@@ -196,7 +196,7 @@ def _read_table(lines: list[_RuleLine], source: str) -> tuple[Ints, tuple[Offset
         raise fault(source, symmetry.number, f"the symmetries here are {', '.join(known)}")
     transitions = list(_transitions(lines, states, len(ring) + 2, source))
     orders, is_permuted = _orders(len(ring), symmetry.text), symmetry.text == "permute"
-    diagram = Diagram(states)
+    diagram = TreeBuilder(states)
     root = diagram.grown(len(ring) + 1, 0, lambda _, asked, s: s * (asked == len(ring)), int)
     for transition in reversed(transitions):
         with in_file(source, transition.line):

@@ -16,7 +16,7 @@ T = TypeVar("T", bound=Hashable)
 Choices = tuple[frozenset[int], ...]  # The states that a line accepts in each of its places.
 
 
-class Diagram:
+class TreeBuilder:
     """Nodes, of which equal ones are held once. A node of level 1 holds states."""
 
     def __init__(self, states: int) -> None:

@@ -16,7 +16,7 @@ from twins import as_set, plain_boards, random_setup
 
 import pipeline
 from pipeline.life.boards.bitmap import Bitmap
-from pipeline.life.predecessors.problems import Question
+from pipeline.life.predecessors.problems import PredecessorQuery
 from pipeline.life.predecessors.search import find_predecessor
 from pipeline.life.stages import predecessors as stage
 
@@ -68,8 +68,8 @@ def test_any_rule_and_world_equals_trying_every_board(seed):
     free = [each for each in product(xs, ys) if each not in stuck]
     boards = (each for count in range(len(free) + 1) for each in combinations(free, count))
     parents = [{*board, *stuck} for board in boards if after(board) == target]
-    counted = find_predecessor(goal, Question(steps, 0, 60, count=True))
-    least = find_predecessor(goal, Question(steps, 0, 60, fewest=True))
+    counted = find_predecessor(goal, PredecessorQuery(steps, 0, 60, count=True))
+    least = find_predecessor(goal, PredecessorQuery(steps, 0, 60, fewest=True))
     assert (counted.count, counted.is_complete, least.is_complete) == (len(parents), True, True)
     assert (least.verdict == "found") == bool(parents)
     if parents:
