@@ -8,9 +8,9 @@ import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.harness import PATTERNS, Row, pipeline
+from benchmarks.harness import ROOT, Row, pipeline
 
-_README = Path(__file__).parents[1] / "README.md"
+_README = ROOT / "README.md"
 
 
 def _commands() -> Iterator[str]:
@@ -23,10 +23,11 @@ def _commands() -> Iterator[str]:
 
 
 def readme(folder: Path) -> Iterator[Row]:
-    shutil.copytree(PATTERNS, folder / "data" / "patterns")
+    for inputs in ("data/patterns", "data/networks"):
+        shutil.copytree(ROOT / inputs, folder / inputs)
     os.chdir(folder)  # Each case has a process of its own.
     for line in _commands():
-        program, *words = shlex.split(line, comments=True)
+        program, *words = shlex.split(line.partition(" | ")[0], comments=True)
         if program == "printf":  # It makes the next command's input.
             subprocess.run(line, shell=True, check=True)
         elif program == "pipeline":

@@ -354,3 +354,12 @@ def test_a_census_gives_its_numbers():
     numbers = metrics("reports/local")["census"]["few"]
     assert (numbers["soups"], numbers["sorts"]) == (200, len(counts))
     assert numbers["objects"] == counts.sum()
+
+
+def test_the_keys_that_a_note_gives_can_be_pasted_into_the_study(cli):
+    saved("grid.txt", ".#\n##\n")
+    declare("life: {file: grid.txt, steps: 1}")
+    keys = re.findall(r"`(\w+: .*?)`", cli("study --stage simulate").err)
+    assert "live: '#'" in keys
+    declare(f"life: {{file: grid.txt, steps: 2, {', '.join(keys)}}}")
+    assert cli("study --stage simulate").code == 0

@@ -169,5 +169,10 @@ def _items(value: Any) -> list[Any]:
 
 def _as_key(name: str, value: object) -> str:
     """A parameter, perhaps with a value, as it is written in a study file."""
-    text = str(value).lower() if isinstance(value, bool) else value
-    return f"`{name}`" if value is None else f"`{name}: {text}`"
+    import yaml  # Late, as where a file is read.
+
+    if value is None:
+        return f"`{name}`"
+    plain = value if isinstance(value, int | float) else str(value)
+    mapping = yaml.safe_dump({name: plain}, default_flow_style=True, allow_unicode=True, width=999)
+    return f"`{mapping.strip()[1:-1]}`"
