@@ -258,7 +258,7 @@ def stages_in(output):
 
 @pytest.mark.slow
 def test_dvc_reruns_only_what_a_change_touches():
-    for name in ("data/patterns", ".dvc/plots", "pipeline"):
+    for name in ("data/patterns", "data/networks", ".dvc/plots", "pipeline"):
         shutil.copytree(ROOT / name, name)
     for name in (".dvc/config", ".dvcignore", ".gitignore", "dvc.yaml"):
         shutil.copy(ROOT / name, name)
