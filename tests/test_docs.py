@@ -15,6 +15,7 @@ import yaml
 from conftest import ROOT, saved
 
 from pipeline.cli import COMMANDS
+from pipeline.life.boards.rules import LIFE, parse_rule
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 SAVED = r"(?:Save this as `(\S+)`:\n\n)?"
@@ -99,3 +100,8 @@ def test_the_generated_pages_are_current():
 def test_the_readme_leads_to_every_page():
     readme = PAGES[0].read_text()
     assert [page for page in PAGES[1:] if f"({page.relative_to(ROOT)})" not in readme] == []
+
+
+def test_the_example_of_a_map_rule_is_life():
+    rule = re.search(r"MAP\S{86}", (ROOT / "docs/reference/rules.md").read_text())[0]
+    assert parse_rule(rule).table == LIFE.table

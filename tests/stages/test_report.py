@@ -70,7 +70,7 @@ def test_hanoi_only():
     page = rendered()
     for sentence in (
         "Every classic move can be undone: 0 of 240 arcs",
-        "moving a tower of 4 takes you through all 81 positions",
+        "moving a tower of 4 from end to end visits all 81 positions",
         "120 one-way arcs out of 120",
         "With 4 discs on 3 pegs, the longest way from a tower takes from 15 to 80 moves under 5",
         "and 0 differ",

@@ -140,14 +140,15 @@ def _linear(row: Record, lengths: _Lengths) -> Finding:
     length, discs = lengths[1, row["pegs"]], counted(row["n"], "disc")
     if row["is_path"] and length == row["nodes"] - 1:
         return Finding(
-            f"If discs go only to a neighbouring peg, moving a tower of {row['n']} takes you "
-            f"through all {row['nodes']:,} positions.",
-            f"The whole graph is one path, of {_moves(length)} from end to end.",
+            f"If discs go only to a neighbouring peg, moving a tower of {row['n']} from end to "
+            f"end visits all {row['nodes']:,} positions.",
+            f"The whole graph is one path, of {_moves(length)}.",
             78,
         )
     return Finding(
-        f"{setting_of('linear', row['pegs'])}, a tower of {discs} takes {_moves(length)}.",
-        f"That is from end to end. The graph has {row['nodes']:,} states, and is no single path.",
+        f"{setting_of('linear', row['pegs'])}, a tower of {discs} takes {_moves(length)} from "
+        "end to end.",
+        f"The graph has {row['nodes']:,} states, and is no single path.",
         20,
     )
 

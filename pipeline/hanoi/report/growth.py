@@ -183,7 +183,7 @@ def _add_beyond(report: Document, series: Series, ours: dict[int, int]) -> None:
     rules, n, shared = series.rules, max(ours), ours.keys() & series.terms.keys()
     puzzle, way = f"{rules.name} on {rules.pegs} pegs", f"peg {series.from_peg} to {series.to_peg}"
     evidence = (
-        f"That is from {way}, and beyond our copy of the OEIS: {series.source} ends there at "
+        f"That is beyond our copy of the OEIS: {series.source} ends there at "
         f"{len(series.values)} discs"
     )
     agreeing = sum(ours[size] == series.terms[size] for size in shared)
@@ -200,7 +200,7 @@ def _add_beyond(report: Document, series: Series, ours: dict[int, int]) -> None:
     )
     report.add(
         Finding(
-            f"{setting_of(rules.name, rules.pegs)}, {n} discs take {ours[n]:,} moves.",
+            f"{setting_of(rules.name, rules.pegs)}, {n} discs take {ours[n]:,} moves from {way}.",
             " ".join(filter(None, [evidence, series.judge_conjecture(ours)])),
             72,
         ),

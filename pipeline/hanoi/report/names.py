@@ -6,7 +6,6 @@ from pipeline.hanoi.puzzles.variants import Variant, from_name, is_move_set
 _MOVES = {
     "classic": "from any peg to any other",
     "linear": "only to a neighbouring peg",
-    "cyclic": "only one way round a circle",
     "star": "only to or from peg 1",
 }
 _TITLES = {
@@ -26,6 +25,8 @@ def ways_of(variant: Variant) -> str:
     >>> ways_of(from_name("moves-12-21-23", 3))
     'only 1↔2 and 2→3'
     """
+    if variant.name == "cyclic":
+        return f"only round the circle {'→'.join(map(str, [*range(1, variant.pegs + 1), 1]))}"
     if variant.name in _MOVES:
         return _MOVES[variant.name]
     moves = variant.moves

@@ -148,7 +148,10 @@ def test_the_published_cycle_and_its_conjecture():
         assert f"{law}, holds at n = {first}..30." in result.published_conjecture
     pipeline.search("1..4", pegs=4, length_only=True)
     page = pipeline.report().index.read_text(encoding="utf-8")
-    assert "round a circle, 30 discs take" in page and "beyond our copy of the OEIS" in page
+    assert (
+        "round the circle 1→2→3→4→1, 30 discs take" in page
+        and "beyond our copy of the OEIS" in page
+    )
     assert "67 values agree and 0 differ" in page
     assert "The values of cyclic go on to 30 discs" in page
 
