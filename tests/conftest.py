@@ -13,6 +13,12 @@ from pipeline import cli as command_line
 ROOT = Path(__file__).parents[1]
 PATTERNS = ROOT / "data" / "patterns"
 SMALL_GRID = ".#.#.#\n...##.\n#....#\n..#...\n#.#..#\n####..\n"
+RING_OF_A_FILES_SIZE = """\
+from pathlib import Path
+
+start, size = 0, int(Path("size").read_text())
+moves = lambda k: [("up", (k + 1) % size)]
+"""
 
 
 class Result(NamedTuple):

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from conftest import PATTERNS, ROOT, assert_refused, contents, saved
+from conftest import PATTERNS, RING_OF_A_FILES_SIZE, ROOT, assert_refused, contents, saved
 
 import pipeline
 from pipeline.registry import TABLES
@@ -282,6 +282,18 @@ def test_dvc_reruns_only_what_a_change_touches():
     assert pipeline.verify(data="data/study").problems == []
     assert contents("data/local") == mine
     assert [note.read_text() for note in notes] == ["mine", "mine"]
+
+
+@pytest.mark.slow
+def test_dvc_follows_a_file_that_a_puzzle_reads():
+    pipeline.study(init=".")
+    saved("ring.py", RING_OF_A_FILES_SIZE)
+    declare("explore: {file: ring.py}")
+    for size in (3, 5):
+        saved("size", str(size))
+        output = run("dvc", "repro")
+        assert metrics("reports/study")["explore"]["reached"] == size
+    assert stages_in(output) == ["measure", "report"]
 
 
 @pytest.mark.slow

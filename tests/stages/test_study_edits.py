@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from conftest import assert_refused, contents, saved
+from conftest import RING_OF_A_FILES_SIZE, assert_refused, contents, saved
 
 import pipeline
 from pipeline.execution import jobs
@@ -91,6 +91,13 @@ def test_an_edited_puzzle_is_explored_again():
         saved("ring.py", text % states)
         assert study("explore: {file: ring.py, n: 2..3}")["explore"]["reached"] == reached
     assert_as_if_fresh()
+
+
+def test_a_puzzle_that_reads_a_file_follows_it():
+    saved("ring.py", RING_OF_A_FILES_SIZE)
+    for size in (3, 5):
+        saved("size", str(size))
+        assert study("explore: {file: ring.py}")["explore"]["reached"] == size
 
 
 def test_a_graph_that_has_become_unreadable_loses_its_diameter(cli):

@@ -39,6 +39,7 @@ _DECODER = json.JSONDecoder(strict=False)
 _ZSTANDARD = 93  # This is its number among the methods of a zip archive.
 _LISTS = ("samples", "results")  # Under these keys of a wrapper are its records, and nowhere else.
 _NO_RECORD = ("```", "#", "//")  # A Markdown fence or a comment may stand in JSON Lines.
+_SUM = re.compile(r"-?[\d.,]*%?")
 _OBJECTS = re.compile(r"\s*(?:(?:```|#|//).*\s+)*+(?=(?:\[\s*)?\{\s*[\"}])")
 
 IsHeader = Callable[[Collection[str]], bool]  # Whether these are the names of a record's fields.
@@ -268,11 +269,17 @@ def _in_csv(name: str, text: str, is_csv: bool, is_header: IsHeader) -> RecordFi
         elif any(row[len(names) :]):
             counts = f"{len(row)} fields and the header {len(names)}"
             found.add(f"line {first} has {counts}; put text in quotes", first)
-        elif row and row[0].strip().lower() in ("total", "totals", "sum"):
+        elif _is_totals(row):
             progress.notices.info(f"{name}: left out the totals on line {first}")
         elif any(cell.strip(" -`") for cell in row) and row != names:
             cells = (cell if cell.strip() else None for cell in row)
             found.add(dict(zip(names, cells, strict=False)), first)
+
+
+def _is_totals(row: list[str]) -> bool:
+    """Whether this is a spreadsheet's row of sums, which has its label and only numbers."""
+    label, *cells = [cell.strip() for cell in row] or [""]
+    return label.lower() in ("total", "totals") and all(map(_SUM.fullmatch, cells))
 
 
 def _is_table_of_records(header: str, separator: str) -> bool:

@@ -8,6 +8,7 @@ the stage's calls, of their input files and of our code. A stage depends on its 
 import os
 import shlex
 import subprocess
+import time
 from collections.abc import Iterable, Sequence
 from contextlib import chdir
 from pathlib import Path
@@ -27,6 +28,13 @@ from pipeline.store.schema import Record
 
 
 def plan(entries: Sequence[Entry]) -> Record:
+    """If a call may read files that we cannot know, no two plans are alike, so its stage runs."""
+    if all(entry.is_self_contained for entry in entries):
+        return _calls(entries)
+    return _calls(entries) | {"planned_at": time.time_ns()}
+
+
+def _calls(entries: Sequence[Entry]) -> Record:
     return {"code": code_digest(), "calls": [[entry.name, entry.digest] for entry in entries]}
 
 
@@ -51,7 +59,11 @@ def warn_of_unwatched(entries: Iterable[Entry]) -> None:
 
 def require_planned(store: Store, stage: Stage, entries: Sequence[Entry]) -> None:
     """Otherwise DVC would remember the new tables as those of the old plan."""
-    if "DVC_STAGE" in os.environ and read_note(store, "plan", stage) not in (plan(entries), {}):
+    if "DVC_STAGE" not in os.environ:
+        return
+    planned = read_note(store, "plan", stage)
+    planned.pop("planned_at", None)
+    if planned not in (_calls(entries), {}):
         raise PipelineError("the study has changed since it was planned; run all of `dvc repro`")
 
 

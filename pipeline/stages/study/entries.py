@@ -51,6 +51,11 @@ class Entry:
         given = {name: _items(self.options.get(name)) for name in names}
         return [*named, *self.section.implied_inputs(given)]
 
+    @property
+    def is_self_contained(self) -> bool:
+        """Whether the same digest means the same result. A user's code may read anything."""
+        return self.section.is_self_contained(self.options)
+
     @cached_property
     def digest(self) -> str:
         """A hash of the call: of its options, and of the content of the files that they name."""

@@ -115,7 +115,8 @@ def _run(ledger: Ledger, ledgers: list[Ledger], shared: Record, studied: StudyRe
     # An analysis works on all that it finds, so it gets to see only the study's own things.
     data = subset(ledgers, for_analysis=True) if stage.analysis else store.root
     ledger.drop_moved(DataFolder(data))
-    due = ledger.entries if shared["force"] or stage.analysis else []
+    all_are_due = shared["force"] or stage.analysis
+    due = [entry for entry in ledger.entries if all_are_due or not entry.is_self_contained]
     errors = {}
     while True:
         for entry in ledger.entries:

@@ -257,6 +257,16 @@ def test_a_log_of_moves(cli):
     assert_refused(cli("grade log.csv --by participant"), "differ in `n`", "--by")
 
 
+def test_only_a_row_of_sums_is_left_out():
+    saved("answers.csv", "name,n,moves\nSum,1,1->3\ntotal,1,1->2\nTotal,2,\n")
+    assert pipeline.grade("answers.csv").records["name", "solved"].rows() == [
+        ("Sum", True),
+        ("total", False),
+    ]
+    saved("log.csv", "name,from,to\nSum,1,3\nTotal,1,3\n")
+    assert pipeline.grade("log.csv", n=1, by="name").records["name"].to_list() == ["Sum"]
+
+
 def test_a_puzzle_of_ones_own(cli):
     saved("tight.yaml", "capacity: [3, 2, 3]\n")
     cli("problems --n 3 --puzzle tight.yaml --out p.csv")

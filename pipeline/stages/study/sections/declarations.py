@@ -62,6 +62,8 @@ class Section:
     inputs: tuple[str, ...] = ()  # The options that may name files.
     # Given some options of a call: other files that it may read, though none of them names those.
     implied_inputs: Callable[[Record], Iterable[Path]] = lambda _: ()
+    # Given its options: whether a call depends on them and its inputs alone. Any other always runs.
+    is_self_contained: Callable[[Record], bool] = lambda _: True
 
 
 Things = Iterator[tuple[Table, str, object]]

@@ -2,8 +2,11 @@
 
 from typing import Any
 
+from pipeline.base.errors import PipelineError
+from pipeline.graph.puzzles.definitions import PuzzleSource
 from pipeline.graph.tables import FILES, GRAPH_METRICS, GRAPH_PUZZLES
 from pipeline.stages.study.sections.declarations import Section, Stage, Things, named_in
+from pipeline.store.schema import Record
 
 STAGES = (Stage("measure", "Your own graphs and puzzles", FILES.tables),)
 
@@ -15,6 +18,13 @@ def _puzzle_things(explored: Any, *_: object) -> Things:
         yield GRAPH_PUZZLES, row["graph"], None
         if row["has_edges"]:
             yield GRAPH_METRICS, row["graph"], None
+
+
+def _is_self_contained(options: Record) -> bool:
+    try:
+        return PuzzleSource.of(options["puzzle"]).is_self_contained
+    except (PipelineError, SyntaxError):  # The call itself says what is wrong, and where.
+        return False
 
 
 SECTIONS = {
@@ -41,5 +51,6 @@ SECTIONS = {
         ("n",),
         aliases={"file": "puzzle", "to": "goal"},
         inputs=("puzzle",),
+        is_self_contained=_is_self_contained,
     ),
 }
